@@ -1,0 +1,37 @@
+"""The named choices of options. This module is light, so that --help can import it."""
+
+from enum import StrEnum
+from typing import TypeVar
+
+from kgtax.errors import InputError
+
+Choice = TypeVar("Choice", bound=StrEnum)
+
+
+class Method(StrEnum):
+    DEFAULT = "default"
+    PRIOR = "prior"
+    UP = "up"
+
+
+class Speed(StrEnum):
+    EXACT = "exact"
+    BALANCED = "balanced"
+
+
+class OnError(StrEnum):
+    STOP = "stop"
+    SKIP = "skip"
+
+
+class Repeats(StrEnum):
+    AUTO = "auto"
+    MERGE = "merge"
+    SEPARATE = "separate"
+
+
+def choose(kind: type[Choice], value: str) -> Choice:
+    try:
+        return kind(value)
+    except ValueError:
+        raise InputError(f"{value!r} is not one of {', '.join(kind)}") from None

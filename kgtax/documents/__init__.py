@@ -1,0 +1,1 @@
+"""Reading corpora as a stream of documents."""

@@ -1,0 +1,54 @@
+"""A document, and the IRI that annotations point at."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from kgtax import limits
+from kgtax.cache import digest
+from kgtax.errors import InputError
+from kgtax.formats.terms import KGTAX, escaped_iri, is_valid_iri, looks_like_iri
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Document:
+    id: str
+    text: str
+    labels: tuple[str, ...] = ()
+    """Gold concepts, as IRIs, notations or labels. Annotation never reads them."""
+
+    def __post_init__(self) -> None:
+        # JSON and file names can carry half a surrogate pair, which no tokenizer or writer accepts.
+        object.__setattr__(self, "id", _SURROGATE.sub("\ufffd", str(self.id)))
+        object.__setattr__(self, "text", _SURROGATE.sub("\ufffd", self.text))
+
+    def iri(self, base: str | None = None) -> str:
+        if looks_like_iri(self.id) and is_valid_iri(own := escaped_iri(self.id)):
+            return own
+        if base:
+            return base + quote(self.id, safe="/")
+        return f"{KGTAX}document:{quote(self.id, safe='')}:{digest(self.text)[:16]}"
+
+
+def check_size(text: str, source: object, line: int | None = None) -> None:
+    limits.DOCUMENT_BYTES.check(len(text.encode(errors="replace")), "the document", source, line)
+
+
+Documents = str | Document | Iterable[str | Document | None]
+
+
+def as_documents(documents: Documents) -> Iterator[Document]:
+    """Texts become documents numbered from 1. None and NaN, as in a data frame, are empty texts."""
+    for number, item in enumerate([documents] if isinstance(documents, str | Document) else documents, 1):
+        if item is None or (isinstance(item, float) and math.isnan(item)):
+            item = ""
+        if isinstance(item, str):
+            item = Document(str(number), item)
+        if not isinstance(item, Document):
+            raise InputError(f"document {number} is a {type(item).__name__}, not a string or a Document")
+        check_size(item.text, f"document {item.id}")
+        yield item

@@ -1,0 +1,87 @@
+"""Choosing the encoder, and the fastest way to run it on this machine."""
+
+import json
+import logging
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from filelock import FileLock
+
+from kgtax.cache import cache_folder, digest
+from kgtax.choices import Speed
+from kgtax.encode.device import choose_device
+from kgtax.encode.encoder import Encoder
+from kgtax.encode.hub import ModelFiles, locate_model
+from kgtax.errors import InputError
+from kgtax.formats.writing import output_folder
+from kgtax.languages import primary
+
+log = logging.getLogger(__name__)
+
+ENGLISH_ENCODER = "sentence-transformers/all-mpnet-base-v2"
+MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
+# Raise this when conversion changes, so that older results are not reused.
+_CONVERSION_VERSION = "1"
+
+
+def default_encoder(*languages: str | None) -> str:
+    english = all(primary(language) == "en" for language in languages if language)
+    return ENGLISH_ENCODER if english else MULTILINGUAL_ENCODER
+
+
+def load_encoder(
+    name: str = ENGLISH_ENCODER, device: str = "auto", speed: Speed = Speed.BALANCED, revision: str | None = None
+) -> Encoder:
+    device = choose_device(device)
+    files = locate_model(name, revision)
+    if device == "cpu" and (converted := _load_converted(files, speed)):
+        return converted
+    from kgtax.encode.torch_encoder import TorchEncoder
+
+    return TorchEncoder(files, device, speed)
+
+
+def _load_converted(files: ModelFiles, speed: Speed) -> Encoder | None:
+    import openvino
+
+    from kgtax.encode.openvino_encoder import SETTINGS_FILE, OpenVinoEncoder, cpu_arithmetic
+
+    arithmetic = cpu_arithmetic(speed)
+    key = digest(files.revision, arithmetic, openvino.__version__, _CONVERSION_VERSION)
+    folder = cache_folder("models") / key
+
+    def load() -> Encoder | None:
+        if reason := json.loads((folder / SETTINGS_FILE).read_text("utf-8")).get("unconvertible"):
+            log.info("%s runs on torch, which is slower, because OpenVINO cannot run it: %s", files.name, reason)
+            return None
+        return OpenVinoEncoder(files, folder)
+
+    with FileLock(folder.with_suffix(".lock")):
+        if folder.exists():
+            try:
+                return load()
+            except Exception:  # tokenizers raises plain Exception.
+                log.warning("The cached conversion of %s is damaged.", files.name)
+                shutil.rmtree(folder)
+        _convert(files, arithmetic, folder)
+        return load()
+
+
+def _convert(files: ModelFiles, arithmetic: str, folder: Path) -> None:
+    log.info("Preparing %s for this processor. This happens once.", files.name)
+    for abandoned in folder.parent.glob(f".{folder.name}.*"):
+        shutil.rmtree(abandoned, ignore_errors=True)
+    with output_folder(folder) as partial:
+        arguments = [files.name, str(files.folder), arithmetic, str(partial)]
+        child = subprocess.run(
+            [sys.executable, "-P", "-m", "kgtax.encode.conversion", *arguments],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+        )
+        if child.returncode:
+            said = child.stderr.strip().splitlines() if child.returncode > 0 else []
+            raise InputError(said[-1] if said else "its conversion was killed; is memory short?", files.name)

@@ -1,0 +1,104 @@
+"""Any sentence-transformers model, run by torch: the GPU path."""
+
+import logging
+import threading
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+from sentence_transformers import SentenceTransformer
+from tokenizers import Tokenizer, models, pre_tokenizers
+
+from kgtax.choices import Speed
+from kgtax.encode.device import Device
+from kgtax.encode.encoder import Role, Vectors, unit_rows
+from kgtax.encode.hub import ModelFiles
+from kgtax.encode.passages import Splitter
+from kgtax.errors import InputError, KgtaxError, first_line
+
+log = logging.getLogger(__name__)
+
+_PROMPT_NAMES: dict[Role, tuple[str, ...]] = {"query": ("query",), "document": ("document", "passage", "corpus")}
+_GPU_TOKEN_BUDGET, _CPU_TOKEN_BUDGET = 32_768, 1024
+# For models that state no length of their own.
+_USUAL_LENGTH = 512
+
+
+class TorchEncoder:
+    def __init__(self, files: ModelFiles, device: str, speed: Speed) -> None:
+        transformers.utils.logging.disable_progress_bar()
+        try:
+            self.model = SentenceTransformer(str(files.folder), device=device, local_files_only=True).eval()
+        except Exception as error:  # Each kind of module fails in its own way.
+            cause = f"cannot be loaded as a sentence-transformers model: {first_line(error)}"
+            raise InputError(cause, files.name) from None
+        half = device != "cpu" and speed != Speed.EXACT
+        self.model.to(torch.float16 if half else torch.float32)
+        self.files = files
+        self.arithmetic = f"torch-{'fp16' if half else 'fp32'}"
+        self.device = Device(device)
+        self.prompts: dict[Role, str] = {role: self._prompt(names) for role, names in _PROMPT_NAMES.items()}
+        self.tokenizer = _tokenizer_of(self.model)
+        stated = self.model.max_seq_length
+        self.splitter = Splitter(
+            self.tokenizer, int(stated) if stated and stated < 10**6 else _USUAL_LENGTH, self.prompts["document"]
+        )
+        self.token_budget = _CPU_TOKEN_BUDGET if device == "cpu" else _GPU_TOKEN_BUDGET
+        # The model's own tokenizer is reconfigured on each call, which threads must not do at once.
+        self._lock = threading.Lock()
+        self.dimension = self._forward(["a"], "document").shape[1]
+
+    def _prompt(self, names: tuple[str, ...]) -> str:
+        prompts = (self.model.prompts.get(name) for name in (*names, self.model.default_prompt_name))
+        return str(next(filter(None, prompts), ""))
+
+    def encode(self, texts: Sequence[str], role: Role) -> Vectors:
+        vectors = np.empty((len(texts), self.dimension), np.float32)
+        lengths = self.splitter.lengths(texts)
+        longest_first = sorted(range(len(texts)), key=lambda row: -lengths[row])
+        done = 0
+        while done < len(texts):
+            length = max(lengths[longest_first[done]], 1)
+            rows = longest_first[done : done + max(1, self.token_budget // length)]
+            try:
+                vectors[rows] = self._forward([texts[row] for row in rows], role)
+            except RuntimeError as error:
+                # MPS has no error class of its own for this.
+                if "out of memory" not in str(error).lower():
+                    raise
+                if len(rows) == 1:
+                    raise KgtaxError("the GPU has too little free memory for one text; try --device cpu") from None
+                self.token_budget = len(rows) * length // 2
+                log.info("The GPU ran out of memory; going on with batches of %d tokens.", self.token_budget)
+            else:
+                done += len(rows)
+        if not np.isfinite(vectors).all():
+            raise InputError("overflows in half precision; use --speed exact", self.files.name)
+        return unit_rows(vectors)
+
+    def _forward(self, texts: list[str], role: Role) -> Vectors:
+        encode = self.model.encode_query if role == "query" else self.model.encode_document
+        with self._lock:
+            vectors = encode(
+                texts,
+                prompt=self.prompts[role],
+                batch_size=len(texts),
+                convert_to_tensor=True,
+                show_progress_bar=False,
+            )
+        return self.device.get(vectors.float())
+
+
+def _tokenizer_of(model: Any) -> Tokenizer:
+    """A copy of the model's tokenizer, or one that counts words for a model that has none of this kind."""
+    own = getattr(model, "tokenizer", None)
+    own = getattr(own, "backend_tokenizer", own)
+    tokenizer = Tokenizer(models.WordLevel({"?": 0}, unk_token="?"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    if isinstance(own, Tokenizer):
+        tokenizer = Tokenizer.from_str(own.to_str())
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    return tokenizer

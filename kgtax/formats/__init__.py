@@ -1,0 +1,1 @@
+"""File helpers that every reader and writer shares: bytes, tables and RDF."""

@@ -1,0 +1,32 @@
+"""Sizes past which input is refused. Each is set by an environment variable."""
+
+import os
+from dataclasses import dataclass
+
+from kgtax.errors import InputError
+
+
+@dataclass(frozen=True)
+class Limit:
+    variable: str
+    default: int
+    unit: str
+
+    @property
+    def value(self) -> int:
+        setting = os.environ.get(self.variable, str(self.default))
+        if not setting.isdecimal():
+            raise InputError(f"{self.variable} must be a whole number, not {setting!r}")
+        return int(setting)
+
+    def check(self, amount: float, what: str, source: object, line: int | None = None) -> None:
+        if amount > self.value:
+            cause = f"{what} is past the limit of {self.value:,} {self.unit} (set {self.variable} to raise it)"
+            raise InputError(cause, source, line)
+
+
+FILE_BYTES = Limit("KGTAX_MAX_FILE_BYTES", 4 * 2**30, "bytes")
+DOCUMENT_BYTES = Limit("KGTAX_MAX_DOCUMENT_BYTES", 20_000_000, "bytes")
+DEPTH = Limit("KGTAX_MAX_DEPTH", 200, "levels")
+COMPRESSION_RATIO = Limit("KGTAX_MAX_COMPRESSION_RATIO", 300, "to 1")
+XML_ENTITY_LENGTH = Limit("KGTAX_MAX_XML_ENTITY_LENGTH", 10_000, "characters")

@@ -1,0 +1,1 @@
+"""The taxonomy: its model, reading SKOS and tables, writing, validation and repair."""

@@ -1,0 +1,1 @@
+"""SHACL shapes for SKOS, installed as the package kgtax_shapes."""

@@ -1,0 +1,1 @@
+"""Jinja2 templates for prompts and reports, installed as the package kgtax_templates."""
