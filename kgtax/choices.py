@@ -30,6 +30,17 @@ class Repeats(StrEnum):
     SEPARATE = "separate"
 
 
+class Engine(StrEnum):
+    SHIFTY = "shifty"
+    PYSHACL = "pyshacl"
+
+
+class Layout(StrEnum):
+    PARENTS = "parents"
+    LEVELS = "levels"
+    ANNIF = "annif"
+
+
 def choose(kind: type[Choice], value: str) -> Choice:
     try:
         return kind(value)

@@ -1,5 +1,8 @@
-"""The Jinja2 templates and SHACL shapes that ship with kgtax."""
+"""Filling in the Jinja2 templates that ship with kgtax."""
 
+import json
+import re
+from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import Path
 
@@ -8,6 +11,10 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from kgtax.errors import InputError
 from kgtax.formats.reading import StrPath
+
+REPORT_FORMATS = {"txt": "text", "json": "json", "html": "html", "htm": "html"}
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def shipped_folder(name: str) -> Path:
@@ -29,6 +36,7 @@ class Templates:
             trim_blocks=True,
             lstrip_blocks=True,
         )
+        self._environment.filters["counted"] = counted
 
     def render(self, template: str, /, **values: object) -> str:
         try:
@@ -37,3 +45,19 @@ class Templates:
             raise InputError(str(error.message), error.filename, error.lineno) from None
         except (jinja2.TemplateError, UnicodeDecodeError) as error:
             raise InputError(f"the template cannot be filled in: {error}", template) from None
+
+
+def render_report(name: str, kind: str, values: Mapping[str, object]) -> bytes:
+    """The values as JSON, or through the template name.text.j2 or name.html.j2."""
+    if kind == "json":
+        return json.dumps(values, indent=1, ensure_ascii=False, allow_nan=False).encode() + b"\n"
+    return printable(Templates().render(f"{name}.{kind}.j2", **values)).strip().encode() + b"\n"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def printable(text: str) -> str:
+    """The text without the control characters that a terminal would obey."""
+    return _CONTROL.sub("\ufffd", text)

@@ -7,10 +7,12 @@ from functools import cached_property
 from pyoxigraph import Literal, Quad
 
 from kgtax.formats.terms import DC, DCTERMS, KGTAX, RDFS, SKOS, key_of, local_name
+from kgtax.taxonomy.label_language import LanguagePreference
 from kgtax.taxonomy.statements import Statements, Text, closure, grouped, links_in
 
 STATUS = KGTAX + "status"
 PROPOSED = "proposed"
+LABEL_PROPERTIES = (SKOS + "prefLabel", SKOS + "altLabel", SKOS + "hiddenLabel")
 
 _RETIRED = r"(is|date)?_?(deprecated|retired|obsolete|withdrawn|superseded|inactive)"
 _RETIRED_FLAG = re.compile(rf"{_RETIRED}_?(date|on|at)?", re.IGNORECASE)
@@ -100,6 +102,9 @@ class Skos(Statements):
     @cached_property
     def proposed(self) -> set[str]:
         return _subjects(quad for quad in self.by_property.get(STATUS, ()) if _value(quad) == PROPOSED)
+
+    def name_of(self, key: str, preference: LanguagePreference) -> str | None:
+        return next(iter(preference.ordered(self.names.get(key, ()))), None)
 
     def concepts_of(self, scheme: str) -> set[str]:
         """Concepts linked to the scheme, and those below them that name no scheme of their own."""

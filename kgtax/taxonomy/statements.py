@@ -70,6 +70,16 @@ class Statements:
     def instances(self, iri: str) -> set[str]:
         return set().union(*(self.by_class.get(kind, ()) for kind in self.class_family(iri)))
 
+    def label_statements(self, iri: str) -> Iterator[tuple[Quad, Literal]]:
+        """Each statement that gives a label of this kind, plainly or in SKOS-XL, with the label as written."""
+        yield from ((quad, quad.object) for quad in self.using(iri) if isinstance(quad.object, Literal))
+        forms = defaultdict(list)
+        for quad in self.using(SKOSXL + "literalForm"):
+            if isinstance(quad.object, Literal):
+                forms[key_of(quad.subject)].append(quad.object)
+        for quad in self.using(iri.replace(SKOS, SKOSXL)):
+            yield from ((quad, form) for form in forms.get(key_of(quad.object), ()))
+
     def texts(self, iri: str) -> dict[str, list[Text]]:
         """Each subject's non-blank values. SKOS-XL labels and notes that are resources count as their text."""
         texts = defaultdict(list)

@@ -1,0 +1,1 @@
+"""Mending the faults of a vocabulary that have one obvious fix."""

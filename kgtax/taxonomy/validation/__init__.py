@@ -1,0 +1,1 @@
+"""Checking a taxonomy with SHACL. The rules themselves are in shapes/."""
