@@ -63,6 +63,8 @@ def read_json(source: Source, fields: Fields, name: NameRecord) -> Iterator[Outc
     """An array of records, an object with such an array under "documents", or records one after another."""
     import ijson
 
+    line, count = 1, 0
+
     def pieces() -> Iterator[bytes]:
         nonlocal line
         ended = False
@@ -71,7 +73,6 @@ def read_json(source: Source, fields: Fields, name: NameRecord) -> Iterator[Outc
             ended = text.endswith(("\n", "\r"))
             yield source.check_decoded(text, line).encode()
 
-    line, count = 1, 0
     builder, root, holds_documents = None, "", False
     try:
         for prefix, event, value in ijson.parse(LineFeeder(pieces()), multiple_values=True):

@@ -28,14 +28,13 @@ class CachedEncoder:
         missing = {key: text for key, text in zip(keys, texts, strict=True) if len(known.get(key, b"")) != size}
         # Texts of similar length batch best.
         pending = sorted(missing, key=lambda key: len(missing[key]))
-        if pending:
-            with progress("Embedding concepts", len(pending)) as advance:
-                for start in range(0, len(pending), _TEXTS_PER_STEP):
-                    some = pending[start : start + _TEXTS_PER_STEP]
-                    vectors = self._encoder.encode([missing[key] for key in some], role)
-                    fresh = {key: vector.tobytes() for key, vector in zip(some, vectors, strict=True)}
-                    self._cache.put(fresh)
-                    known.update(fresh)
-                    advance(len(some))
+        with progress("Embedding", len(pending)) as advance:
+            for start in range(0, len(pending), _TEXTS_PER_STEP):
+                some = pending[start : start + _TEXTS_PER_STEP]
+                vectors = self._encoder.encode([missing[key] for key in some], role)
+                fresh = {key: vector.tobytes() for key, vector in zip(some, vectors, strict=True)}
+                self._cache.put(fresh)
+                known.update(fresh)
+                advance(len(some))
         rows = bytearray().join(known[key] for key in keys)
         return np.frombuffer(rows, np.float32).reshape(len(texts), self.dimension)

@@ -52,14 +52,15 @@ def locate_model(name: str, revision: str | None = None) -> ModelFiles:
             if snapshot := _snapshot(repository, revision, offline):
                 return ModelFiles(repository, snapshot.name, snapshot, from_hub=True)
     raise InputError(
-        f"unknown model {name!r}: it is not a folder, and the Hugging Face hub has no such model "
-        "that is open to you"
+        f"unknown model {name!r}: it is not a folder, and the Hugging Face hub has no such model that is open to you"
     )
 
 
 def _snapshot(repository: str, revision: str | None, offline: bool) -> Path | None:
     from huggingface_hub import errors, snapshot_download
 
+    if not offline:
+        log.info("Looking for %s on the Hugging Face hub.", repository)
     for weights in _WEIGHTS:
         try:
             folder = snapshot_download(

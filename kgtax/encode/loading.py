@@ -1,5 +1,6 @@
 """Choosing the encoder, and the fastest way to run it on this machine."""
 
+import functools
 import json
 import logging
 import shutil
@@ -10,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from kgtax.cache import cache_folder, digest
-from kgtax.choices import Speed
+from kgtax.choices import Speed, choose
 from kgtax.encode.device import choose_device
 from kgtax.encode.encoder import Encoder
 from kgtax.encode.hub import ModelFiles, locate_model
@@ -32,10 +33,14 @@ def default_encoder(*languages: str | None) -> str:
 
 
 def load_encoder(
-    name: str = ENGLISH_ENCODER, device: str = "auto", speed: Speed = Speed.BALANCED, revision: str | None = None
+    name: str = ENGLISH_ENCODER, device: str = "auto", speed: str = Speed.BALANCED, revision: str | None = None
 ) -> Encoder:
     device = choose_device(device)
-    files = locate_model(name, revision)
+    return _load(locate_model(name, revision), device, choose(Speed, speed))
+
+
+@functools.lru_cache(maxsize=2)
+def _load(files: ModelFiles, device: str, speed: Speed) -> Encoder:
     if device == "cpu" and (converted := _load_converted(files, speed)):
         return converted
     from kgtax.encode.torch_encoder import TorchEncoder

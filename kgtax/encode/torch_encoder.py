@@ -82,11 +82,7 @@ class TorchEncoder:
         encode = self.model.encode_query if role == "query" else self.model.encode_document
         with self._lock:
             vectors = encode(
-                texts,
-                prompt=self.prompts[role],
-                batch_size=len(texts),
-                convert_to_tensor=True,
-                show_progress_bar=False,
+                texts, prompt=self.prompts[role], batch_size=len(texts), convert_to_tensor=True, show_progress_bar=False
             )
         return self.device.get(vectors.float())
 

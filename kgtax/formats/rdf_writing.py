@@ -4,7 +4,7 @@ import json
 import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING
 
 import pyoxigraph
 from pyoxigraph import DefaultGraph, Quad
@@ -14,6 +14,9 @@ from kgtax.formats.blank_nodes import with_stable_blank_nodes
 from kgtax.formats.rdf_reading import SYNTAXES, Graph
 from kgtax.formats.terms import PREFIXES, TYPE
 from kgtax.languages import standard_case
+
+if TYPE_CHECKING:
+    import rdflib
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +53,7 @@ def write_stream(quads: Iterator[Quad], syntax: str, prefixes: Mapping[str, str]
     pyoxigraph.serialize(quads, output, SYNTAXES[syntax], prefixes=dict(prefixes))
 
 
-def to_rdflib(quads: Iterable[Quad]) -> Any:
+def to_rdflib(quads: Iterable[Quad]) -> "rdflib.Graph":
     import rdflib
 
     graph = rdflib.Graph()

@@ -31,7 +31,7 @@ class Source:
 
     name: str
     suffix: str
-    stream: io.BufferedReader
+    stream: "io.BufferedReader[Any]"
     encoding: str = "utf-8"
 
     def read(self, limit: limits.Limit, what: str) -> bytes:

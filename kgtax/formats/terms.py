@@ -82,3 +82,8 @@ def shortened(iri: str) -> str:
         if iri.startswith(namespace):
             return f"{prefix}:{iri.removeprefix(namespace)}"
     return iri
+
+
+def public_iri(key: str) -> str:
+    """An IRI for use outside the file, where a blank node's label would mean nothing."""
+    return f"{KGTAX}blank:{key[2:]}" if key.startswith("_:") else key

@@ -69,6 +69,11 @@ class Hierarchy:
     def with_ancestors(self, concepts: Iterable[int]) -> set[int]:
         return _reachable(concepts, self.parents)
 
+    def links(self) -> NDArray[np.intp]:
+        """One row for each child and parent."""
+        pairs = [(child, parent) for child, parents in enumerate(self.parents) for parent in parents]
+        return np.array(pairs, np.intp).reshape(-1, 2)
+
     def mask(self, concepts: Iterable[int]) -> NDArray[np.bool_]:
         mask = np.zeros(self.size, bool)
         mask[list(concepts)] = True

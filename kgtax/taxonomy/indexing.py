@@ -28,15 +28,16 @@ def index_graph(
         skos = Skos(graph.quads)
     schemes = [_find_scheme(skos, scheme, name)] if scheme else sorted(skos.schemes)
     keys = skos.concepts_of(schemes[0]) if scheme else skos.concepts
-    current = sorted(keys - skos.retired)
+    current, proposed = (sorted(keys - skos.retired - skos.proposed), sorted((keys - skos.retired) & skos.proposed))
     hierarchy = build_hierarchy(skos, current)
-    limits.DEPTH.check(hierarchy.heights.max(initial=0) + 1, "the depth of its hierarchy", name)
+    deepened = build_hierarchy(skos, current + proposed) if proposed else hierarchy
+    limits.DEPTH.check(deepened.heights.max(initial=0) + 1, "the depth of its hierarchy", name)
     labels = [skos.names[key] for key in current if key in skos.names]
     tags = Counter(tag for texts in labels for tag in {tag for tag, _ in texts} if tag)
     lang = choose_language(labels, lang, wished_lang, name)
     preference = LanguagePreference(lang)
     describe = _Describer(skos, preference)
-    collections = {}
+    collections: dict[str, tuple[str, ...]] = {}
     for key in skos.members:
         members = tuple(closure(skos.members[key], skos.members))
         collections |= dict.fromkeys([key, *preference.within(skos.names.get(key))], members)
@@ -46,6 +47,8 @@ def index_graph(
         concepts=tuple(map(describe, current)),
         deprecated=tuple(map(describe, sorted(keys & skos.retired))),
         hierarchy=hierarchy,
+        proposed=tuple(map(describe, proposed)),
+        deepened=deepened,
         lang=lang,
         languages={standard_case(tag): count for tag, count in sorted(tags.items())},
         schemes=tuple(schemes),
@@ -56,9 +59,8 @@ def index_graph(
 def build_hierarchy(skos: Skos, keys: list[str]) -> Hierarchy:
     """The hierarchy among `keys`. The children of a retired concept go to its nearest current ancestors."""
     numbers = {key: number for number, key in enumerate(keys)}
-    above_retired = grouped(
-        (child, parent) for child, parent in skos.broader_links if child in skos.retired and child not in numbers
-    )
+    passed_over = (skos.retired | skos.proposed) - numbers.keys()
+    above_retired = grouped(link for link in skos.broader_links if link[0] in passed_over)
     links, orphaned = [], []
     for child, parent in skos.broader_links:
         if child in numbers and parent in numbers:
@@ -106,6 +108,5 @@ class _Describer:
             definitions=within(self._definitions.get(key)),
             scope_notes=within(self._scope_notes.get(key)),
             labelled=readable,
-            proposed=key in self._skos.proposed,
             replaced_by=tuple(sorted(self._skos.replacements.get(key, ()))),
         )

@@ -19,9 +19,7 @@ def checked_tag(tag: str, option: str) -> str:
     return standard_case(tag)
 
 
-def choose_language(
-    labels: Sequence[list[Text]], demanded: str | None, wished: str | None, source: str
-) -> str | None:
+def choose_language(labels: Sequence[list[Text]], demanded: str | None, wished: str | None, source: str) -> str | None:
     """`labels` has each concept's. The result is None if they are untagged and defy guessing."""
     tag_sets = Counter(frozenset(tag for tag, _ in texts) for texts in labels)
     coverage: Counter[str] = Counter()

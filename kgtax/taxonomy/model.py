@@ -1,6 +1,7 @@
 """The Taxonomy: the user's statements, untouched, and an indexed view for the numeric code."""
 
 import difflib
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -26,7 +27,6 @@ class Concept(NamedTuple):
     scope_notes: tuple[str, ...] = ()
     labelled: bool = True
     """False when `label` is only a code standing in for a missing label."""
-    proposed: bool = False
     replaced_by: tuple[str, ...] = ()
 
 
@@ -39,6 +39,10 @@ class Taxonomy:
     """The current concepts, ordered by IRI. A concept's position is its number in `hierarchy`."""
     deprecated: tuple[Concept, ...]
     hierarchy: Hierarchy
+    proposed: tuple[Concept, ...]
+    """Concepts that `kgtax augment` added and nobody has accepted. They are evidence, never answers."""
+    deepened: Hierarchy
+    """The hierarchy with the proposed concepts, numbered on from the current ones."""
     lang: str | None
     """The language of the concepts' labels; None if they have no tag and it cannot be guessed."""
     languages: Mapping[str, int]
@@ -57,8 +61,15 @@ class Taxonomy:
     @cached_property
     def fingerprint(self) -> str:
         """Changes whenever something that classification reads does."""
-        parents = self.hierarchy.parents
-        return digest(*(ascii((tuple(concept), parents[n])) for n, concept in enumerate(self.concepts)))
+        return digest(json.dumps([self.concepts, self.proposed, self.deepened.parents]))
+
+    def proposals_under(self, number: int) -> list[Concept]:
+        """The proposed concepts that hang from this one, directly or through other proposed ones."""
+        size = len(self.concepts)
+        found = [child for child in self.deepened.children[number] if child >= size]
+        for proposal in found:
+            found += [child for child in self.deepened.children[proposal] if child >= size and child not in found]
+        return [self.proposed[proposal - size] for proposal in found]
 
     def matches(self, name: str) -> list[Concept]:
         """The concepts, current or deprecated, that an IRI, a notation or a label names."""
@@ -82,6 +93,9 @@ class Taxonomy:
             raise InputError(f"the concept {name!r} is deprecated", self.name)
         return self.numbers[found[0].uri]
 
+    def knows(self, name: str) -> bool:
+        return name in self.collections or bool(self.matches(name))
+
     def find_all(self, names: Iterable[str]) -> set[int]:
         """The concepts with these names. A collection's name stands for its members."""
         found: set[int] = set()
@@ -98,8 +112,7 @@ class Taxonomy:
         names = defaultdict(list)
         for concept in self.concepts:
             keys = {f"={concept.uri}", *(f"a{_folded(label)}" for label in concept.alt_labels)}
-            label = _folded(concept.label)
-            keys |= {f"a{label}"} if concept.proposed else {f"L{concept.label}", f"l{label}"}
+            keys |= {f"L{concept.label}", f"l{_folded(concept.label)}"}
             if concept.notation:
                 keys |= {f"#{concept.notation}", f"n{_folded(concept.notation)}"}
             for key in keys:

@@ -82,7 +82,7 @@ class Statements:
 
     def texts(self, iri: str) -> dict[str, list[Text]]:
         """Each subject's non-blank values. SKOS-XL labels and notes that are resources count as their text."""
-        texts = defaultdict(list)
+        texts: dict[str, list[Text]] = defaultdict(list)
         xl_quads = self.using(iri.replace(SKOS, SKOSXL)) if iri.startswith(SKOS) else ()
         for quads in (self.using(iri), xl_quads):
             for quad in quads:

@@ -14,10 +14,10 @@ def summarise(taxonomy: Taxonomy) -> dict[str, Any]:
     hierarchy, concepts = taxonomy.hierarchy, taxonomy.concepts
     return {
         "taxonomy": taxonomy.name,
-        "concepts": len(concepts) + len(taxonomy.deprecated),
+        "concepts": len(concepts) + len(taxonomy.deprecated) + len(taxonomy.proposed),
         "deprecated": len(taxonomy.deprecated),
-        "proposed": sum(concept.proposed for concept in concepts),
-        "levels": np.bincount(hierarchy.levels)[1:].tolist(),
+        "proposed": len(taxonomy.proposed),
+        "levels": np.bincount(taxonomy.deepened.levels)[1:].tolist(),
         "leaves": int((hierarchy.heights == 0).sum()),
         "several_parents": sum(len(parents) > 1 for parents in hierarchy.parents),
         "cycle_links": len(hierarchy.broken_links),
@@ -33,7 +33,7 @@ def summarise(taxonomy: Taxonomy) -> dict[str, Any]:
 
 def tree_lines(taxonomy: Taxonomy, under: Iterable[str] = (), depth: int | None = None) -> Iterator[str]:
     """Without `depth`, a large taxonomy is shown only as deep and wide as suits a terminal."""
-    hierarchy, concepts = taxonomy.hierarchy, taxonomy.concepts
+    hierarchy, concepts = taxonomy.deepened, taxonomy.concepts + taxonomy.proposed
     roots = taxonomy.find_all(under) or hierarchy.tops
     widest = None
     if depth is None:
@@ -46,7 +46,7 @@ def tree_lines(taxonomy: Taxonomy, under: Iterable[str] = (), depth: int | None 
             last, children = number == ordered[-1], hierarchy.children[number]
             stem, below = ("", "") if level == 1 else ("└─ ", "   ") if last else ("├─ ", "│  ")
             opens = bool(children) and level < depth and number not in expanded
-            note = " (proposed)" if concepts[number].proposed else ""
+            note = " (proposed)" if number >= len(taxonomy.concepts) else ""
             if children and not opens:
                 note += " (see above)" if number in expanded else f" (+{len(children)})"
             yield f"{indent}{stem}{concepts[number].label}{note}"
@@ -63,5 +63,5 @@ def _depth_that_fits(taxonomy: Taxonomy, layer: list[int]) -> int:
     depth, lines = 0, 0
     while layer and (depth == 0 or lines + len(layer) <= _LINES):
         depth, lines = depth + 1, lines + len(layer)
-        layer = [child for parent in layer for child in taxonomy.hierarchy.children[parent]]
+        layer = [child for parent in layer for child in taxonomy.deepened.children[parent]]
     return depth

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from pyoxigraph import Literal, NamedNode, Quad
+from pyoxigraph import DefaultGraph, Literal, NamedNode, Quad
 
 from kgtax.formats.rdf_reading import Graph
 from kgtax.formats.terms import key_of, resource, shortened
@@ -37,7 +37,7 @@ class Editor:
         self._prefixes = graph.prefixes
         self._quads = dict.fromkeys(graph.quads)
         graph_names = Counter(quad.graph_name for quad in self._quads)
-        self._graph_names = [name for name, _ in graph_names.most_common()] or [None]
+        self._graph_names = [name for name, _ in graph_names.most_common()] or [DefaultGraph()]
         self.changes: list[Change] = []
         self.skos, self._changes_seen = Skos(self._quads), 0
 

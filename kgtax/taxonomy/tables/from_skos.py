@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from kgtax.choices import Layout
-from kgtax.formats.terms import KGTAX, SKOS
+from kgtax.formats.terms import SKOS, public_iri
 from kgtax.languages import standard_case
 from kgtax.taxonomy.model import Concept, Taxonomy
 from kgtax.taxonomy.skos import Skos
@@ -16,18 +16,14 @@ Columns = dict[str, list[str]]
 
 def table_rows(taxonomy: Taxonomy, layout: Layout, kind: str) -> list[list[str]]:
     if layout == Layout.ANNIF and kind == "tsv":
-        return [[f"<{_iri(c.uri)}>", c.label, *filter(None, [c.notation])] for c in _outline(taxonomy)]
+        return [[f"<{public_iri(c.uri)}>", c.label, *filter(None, [c.notation])] for c in _outline(taxonomy)]
     columns = _level_columns(taxonomy) if layout == Layout.LEVELS else _concept_columns(taxonomy, layout)
     return [list(columns), *map(list, zip(*columns.values(), strict=True))]
 
 
 def path_lines(taxonomy: Taxonomy) -> Iterator[str]:
     for concept, path in _placements(taxonomy):
-        yield f"{_iri(concept.uri)} : {join_cell(path, '>')}\n"
-
-
-def _iri(key: str) -> str:
-    return key.replace("_:", KGTAX + "blank:", 1) if key.startswith("_:") else key
+        yield f"{public_iri(concept.uri)} : {join_cell(path, '>')}\n"
 
 
 def _outline(taxonomy: Taxonomy) -> list[Concept]:
@@ -50,7 +46,7 @@ def _placements(taxonomy: Taxonomy, *, main_only: bool = False) -> list[tuple[Co
 def _level_columns(taxonomy: Taxonomy) -> Columns:
     placements = _placements(taxonomy)
     suffix = f"_{taxonomy.lang}" if taxonomy.lang and taxonomy.languages else ""
-    columns = {"uri": [_iri(concept.uri) for concept, _ in placements]}
+    columns = {"uri": [public_iri(concept.uri) for concept, _ in placements]}
     for level in range(max((len(path) for _, path in placements), default=1)):
         columns[f"level_{level + 1}{suffix}"] = ["".join(path[level : level + 1]) for _, path in placements]
     return columns
@@ -58,17 +54,17 @@ def _level_columns(taxonomy: Taxonomy) -> Columns:
 
 def _concept_columns(taxonomy: Taxonomy, layout: Layout) -> Columns:
     skos = Skos(taxonomy.graph.quads)
-    concepts = _outline(taxonomy) + (list(taxonomy.deprecated) if layout == Layout.PARENTS else [])
+    concepts = _outline(taxonomy) + ([*taxonomy.proposed, *taxonomy.deprecated] if layout == Layout.PARENTS else [])
     keys = [concept.uri for concept in concepts]
 
     def column(role: str, values: dict[str, list[str]]) -> list[str]:
         return [join_cell(sorted(set(values.get(key, ()))), separators_of(role)) for key in keys]
 
     def links(role: str, pairs: list[tuple[str, str]]) -> list[str]:
-        return column(role, grouped((source, _iri(target)) for source, target in pairs))
+        return column(role, grouped((source, public_iri(target)) for source, target in pairs))
 
     notations = {key: [text for _, text in texts] for key, texts in skos.texts(SKOS + "notation").items()}
-    columns = {"uri": list(map(_iri, keys)), "notation": column("notation", notations)}
+    columns = {"uri": list(map(public_iri, keys)), "notation": column("notation", notations)}
     texts = _texts_by_column(skos, keys)
     for (role, lang), values in texts.items():
         name = f"{role}_{standard_case(lang)}" if lang else role

@@ -28,7 +28,13 @@ def _shifty(data: Sequence[Quad], shapes: Sequence[Quad]) -> str | None:
         if validator.diagnostics:
             return None
         result = validator.validate_w3c(
-            as_ntriples(data), None, "nt", graph_mode="data", run_infer=False, sort_results=False, on_unsupported="error"
+            as_ntriples(data),
+            None,
+            "nt",
+            graph_mode="data",
+            run_infer=False,
+            sort_results=False,
+            on_unsupported="error",
         )
     except (ValueError, RuntimeError):
         return None

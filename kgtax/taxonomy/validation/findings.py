@@ -67,18 +67,11 @@ class FindingReader:
             message = _text(shape, SH + "message") if built_in else said or check
             fix = fixes.get(check, "")
             focus, value = result[SH + "focusNode"], result.get(SH + "value")
+            severity = severity if severity in SEVERITIES else "violation"
+            detail = said if focus == _WHOLE_GRAPH and said not in ("", message) else None
             for subject, other in self._at_fault(focus, value) if built_in else [(focus, value)]:
-                findings.append(
-                    Finding(
-                        check,
-                        severity if severity in SEVERITIES else "violation",
-                        message,
-                        fix,
-                        *self._shown(subject),
-                        *(self._shown(other) if other not in (None, subject) else (None, None)),
-                        detail=said if focus == _WHOLE_GRAPH and said not in ("", message) else None,
-                    )
-                )
+                where, what = self._shown(subject), (None, None) if other in (None, subject) else self._shown(other)
+                findings.append(Finding(check, severity, message, fix, *where, *what, detail))
         return _without_mirror_images(findings) if built_in else findings
 
     def _at_fault(self, focus: Any, value: Any) -> Iterator[tuple[Any, Any]]:

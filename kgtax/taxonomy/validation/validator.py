@@ -44,11 +44,7 @@ class Report:
 
 
 def validate(
-    taxonomy: Taxonomy | StrPath,
-    *,
-    shapes: Iterable[StrPath] = (),
-    advice: bool = False,
-    engine: str = Engine.SHIFTY,
+    taxonomy: Taxonomy | StrPath, *, shapes: Iterable[StrPath] = (), advice: bool = False, engine: str = Engine.SHIFTY
 ) -> Report:
     """Checks SKOS integrity and quality, and any `shapes` of your own."""
     own = [(str(path), _read_own_shapes(path)) for path in shapes]

@@ -1,0 +1,3 @@
+from kgtax.cli.main import main
+
+main()

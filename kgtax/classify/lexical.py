@@ -1,0 +1,122 @@
+"""Finding a vocabulary's labels in a text: whole, or in part."""
+
+import functools
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from kgtax.classify.words import WORD, Stems, letter_groups
+from kgtax.taxonomy.labels import as_words, is_catch_all
+from kgtax.taxonomy.model import Taxonomy
+
+Matrix = NDArray[np.float32]
+
+_QUALIFIER = re.compile(r"\s*\([^()]*\)$")
+_LONGEST_ACRONYM = 4
+# Less than this share of a label is chance.
+_LEAST_COVERAGE = 0.3
+
+
+class Label(NamedTuple):
+    concept: int
+    text: str
+    length: int
+    capitals: tuple[int, ...]
+    """Words that match only in capitals: WHO is not who, and an A star is not a star."""
+
+
+class Match(NamedTuple):
+    label: Label
+    first_word: int
+    nested: bool
+    """Whether it lies inside a longer match, as "stars" does in "neutron stars"."""
+
+
+class LabelIndex:
+    def __init__(self, taxonomy: Taxonomy) -> None:
+        self._stems, self._size = Stems(taxonomy.lang), len(taxonomy.concepts)
+        self._phrases: dict[tuple[str, ...], list[Label]] = defaultdict(list)
+        self._group_numbers: dict[str, int] = defaultdict(lambda: len(self._group_numbers))
+        numbered = functools.cache(lambda word: [self._group_numbers[group] for group in letter_groups(word)])
+        owners, groups = [], []
+        for number, concept in enumerate(taxonomy.concepts):
+            seen = set()
+            names = (concept.label, *concept.alt_labels, *concept.hidden_labels)
+            for text in names if concept.labelled else ():
+                words = WORD.findall(_QUALIFIER.sub("", as_words(text)) or text)
+                stems = tuple(map(self._stems.of, words))
+                if not stems or stems in seen or (len(stems) == 1 and is_catch_all(text)):
+                    continue
+                seen.add(stems)
+                longest = _LONGEST_ACRONYM if len(words) == 1 else 1
+                capitals = tuple(n for n, word in enumerate(words) if word.isupper() and len(word) <= longest)
+                self._phrases[stems].append(Label(number, text, len(words), capitals))
+                if len(capitals) < len(words):
+                    owners.append(number)
+                    groups.append(set(chain.from_iterable(map(numbered, words))))
+        self._beginnings = {stems[:length] for stems in self._phrases for length in range(1, len(stems) + 1)}
+        self._owners = np.array(owners, np.intp)
+        self._shares = _shares(_indicator(groups, len(self._group_numbers)))
+        self._known_groups = functools.lru_cache(maxsize=2**16)(self._find_groups)
+
+    def _find_groups(self, word: str) -> list[int]:
+        return [self._group_numbers[group] for group in letter_groups(word) if group in self._group_numbers]
+
+    def matches(self, words: Sequence[str]) -> Iterator[Match]:
+        stems = tuple(map(self._stems.of, words))
+        covered_until = 0
+        for start, stem in enumerate(stems):
+            if (stem,) not in self._beginnings:
+                continue
+            end = start + 1
+            while end < len(stems) and stems[start : end + 1] in self._beginnings:
+                end += 1
+            for stop in range(end, start, -1):
+                nested = stop <= covered_until
+                for label in self._phrases.get(stems[start:stop], ()):
+                    if all(words[start + n].isupper() for n in label.capitals):
+                        covered_until = max(covered_until, stop)
+                        yield Match(label, start, nested)
+
+    def mentions(self, texts: Sequence[Sequence[str]], rows: Sequence[int], height: int) -> tuple[Matrix, Matrix]:
+        """How often each concept is named, and whether by a label of several words. Texts add up in their row."""
+        counts, phrases = np.zeros((2, height, self._size), np.float32)
+        for row, words in zip(rows, texts, strict=True):
+            for label, _, nested in self.matches(words):
+                if not nested:
+                    counts[row, label.concept] += 1
+                if label.length > 1:
+                    phrases[row, label.concept] = 1
+        return counts, phrases
+
+    def coverage(self, texts: Sequence[Sequence[str]], rows: Sequence[int], height: int) -> Matrix:
+        """The greatest share of one of a concept's labels that one text of the row holds, in any order."""
+        best = np.zeros((height, self._size), np.float32)
+        step = max(1, 2**22 // max(len(self._owners), 1))
+        for start in range(0, len(texts), step):
+            groups = [set(chain.from_iterable(map(self._known_groups, set(w)))) for w in texts[start : start + step]]
+            shares = (_indicator(groups, self._shares.shape[0]) @ self._shares).tocoo()
+            kept = shares.data >= _LEAST_COVERAGE
+            cells = np.asarray(rows[start : start + step])[shares.row[kept]], self._owners[shares.col[kept]]
+            np.maximum.at(best, cells, shares.data[kept])
+        return best
+
+
+def _indicator(rows: list[set[int]], width: int) -> sparse.csr_array:
+    columns = np.fromiter(chain.from_iterable(map(sorted, rows)), np.int32)
+    starts = np.cumsum([0, *map(len, rows)])
+    return sparse.csr_array((np.ones(len(columns), np.float32), columns, starts), shape=(len(rows), width))
+
+
+def _shares(labels: sparse.csr_array) -> sparse.csr_array:
+    """Each letter group's share of each label. Groups that are rare in the vocabulary count for more."""
+    rarity = 1 + np.log((1 + labels.shape[0]) / (1 + np.bincount(labels.indices, minlength=labels.shape[1])))
+    labels.data = rarity[labels.indices].astype(np.float32)
+    labels.data /= np.repeat(labels.sum(axis=1), np.diff(labels.indptr))
+    return labels.T.tocsr()

@@ -1,0 +1,28 @@
+"""Everyday texts on many subjects. They show what cosine an encoder gives to things that are unrelated."""
+
+UNRELATED_TEXTS = (
+    "The ferry was late again. Passengers waited on the quay for most of the morning.",
+    "Whisk the eggs with sugar until pale. Fold in the flour and bake for twenty minutes.",
+    "The defender was sent off before half time. The visitors still won by two goals.",
+    "Interest rates were left unchanged. The bank expects prices to rise more slowly next year.",
+    "Her second novel is set in a mining town. Critics praised its dry humour.",
+    "Take one tablet after meals. See a doctor if the fever lasts more than three days.",
+    "The update fixes a crash on start-up. It also makes searching large folders faster.",
+    "Swifts spend most of their lives in the air. They nest under the eaves of old houses.",
+    "The tenant must give two months' notice. The deposit is returned after an inspection.",
+    "Heavy rain is expected in the west tonight. Roads near the river may flood.",
+    "The quartet opened with a slow movement. The hall was only half full.",
+    "The castle was rebuilt after a fire. Only its northern tower is medieval.",
+    "Pupils will sit their exams in June. The school has hired two more teachers.",
+    "The probe sent back pictures of an icy moon. Its batteries will last another year.",
+    "These boots are warm but run small. I had to return my first pair.",
+    "Voters go to the polls on Sunday. No party is expected to win a majority.",
+    "The sample was heated and then weighed. Its mass fell by three per cent.",
+    "The harvest began early this year. Farmers are short of workers and storage.",
+    "Tighten the bolts in a star pattern. Check the oil before starting the engine.",
+    "We met at a wedding years ago. She still writes to me every winter.",
+    "The monks rise before dawn to pray. Guests are asked to keep silent.",
+    "Police arrested a man near the station. He is suspected of stealing bicycles.",
+    "The path climbs through pine woods to a lake. A hut there has twelve beds.",
+    "The proof goes by induction on the number of edges. The first case is trivial.",
+)

@@ -1,0 +1,1 @@
+"""The command line: one small module for each command. The library is imported only once one runs."""

@@ -1,0 +1,38 @@
+"""Options that several commands share, so that each has one name and one meaning."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from kgtax.choices import OnError, Repeats, Speed
+
+TaxonomyFile = Annotated[str, Argument(metavar="TAXONOMY", help="SKOS in any RDF syntax, or a table.")]
+Source = Annotated[str, Argument(metavar="SOURCE", help="A taxonomy file, or a folder that `train` wrote.")]
+Docs = Annotated[list[str], Argument(metavar="DOCS...", help="Files, folders, or - for standard input.")]
+Output = Annotated[
+    str | None, Option("--output", "-o", metavar="FILE", help="Where to write. The extension implies the format.")
+]
+
+Lang = Annotated[str | None, Option(metavar="TAG", help="The language of the labels to use.")]
+Scheme = Annotated[str | None, Option(metavar="IRI", help="Use only this concept scheme (IRI or name).")]
+Base = Annotated[str | None, Option(metavar="IRI", help="Base for relative IRIs, and for those of a table's rows.")]
+TaxonomyFormat = Annotated[str | None, Option(metavar="FORMAT", help="For a taxonomy whose extension doesn't tell.")]
+RepeatedNames = Annotated[Repeats, Option(help="Whether a name in several paths of a table is one concept.")]
+Encoding = Annotated[str, Option(metavar="NAME", help="The encoding of text files.")]
+
+DocLang = Annotated[str | None, Option(metavar="TAG", help="The documents' language, if it isn't English.")]
+DocFormat = Annotated[str | None, Option(metavar="FORMAT", help="For documents whose extension doesn't tell.")]
+DocEncoding = Annotated[str | None, Option(metavar="NAME", help="The documents' encoding, if not --encoding.")]
+TextColumn = Annotated[list[str] | None, Option(metavar="NAME", help="The column or field with the text. Repeatable.")]
+IdColumn = Annotated[str | None, Option(metavar="NAME", help="The column or field with the id.")]
+LabelColumn = Annotated[str | None, Option(metavar="NAME", help="The column or field with the gold concepts.")]
+OnBadDocument = Annotated[OnError, Option(help="Stop at a broken document, or skip and list it.")]
+
+Encoder = Annotated[str | None, Option(metavar="NAME_OR_FOLDER", help="A sentence-transformers model.")]
+Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda, cuda:1 or mps.")]
+EncoderSpeed = Annotated[Speed | None, Option(help="exact is fp32.  [default: balanced]")]
+Background = Annotated[
+    list[str] | None, Option(metavar="DOCS", help="Unrelated texts, from which `up` estimates its thresholds.")
+]
+Under = Annotated[list[str] | None, Option(metavar="CONCEPT", help="Only this concept and its subtree. Repeatable.")]
+ReportFormat = Annotated[str | None, Option("--format", metavar="FORMAT", help="text, json or html.")]

@@ -1,0 +1,1 @@
+"""Annotations as RDF, JSON Lines, CSV and a terminal table."""
