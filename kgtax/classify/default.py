@@ -21,6 +21,8 @@ from kgtax.taxonomy.model import Taxonomy
 
 _MAD_TO_SIGMA = 1.4826
 _NEVER = -1e4
+# In a tiny vocabulary, being the best of the concepts says little.
+_FEWEST_RIVALS = 10
 # A text counts as on topic from this far above the best that chance would give, and this quickly.
 _TOPIC_MARGIN, _TOPIC_SLOPE = 1.0, 2.0
 
@@ -87,7 +89,7 @@ class DefaultScorer:
         # The floor keeps the ranking far down the list from underflowing into ties of zero.
         odds = xp.exp(xp.clip(self.weights.sharpness * (evidence - best), -80, None))
         shares = odds / xp.sum(odds, axis=1, keepdims=True)
-        by_chance = math.sqrt(2 * math.log(evidence.shape[1]))
+        by_chance = math.sqrt(2 * math.log(max(evidence.shape[1], _FEWEST_RIVALS)))
         on_topic = self.weights.ceiling / (1 + xp.exp(_TOPIC_SLOPE * xp.clip(by_chance + _TOPIC_MARGIN - best, -9, 4)))
         branch_shares = device.put((self._subtrees @ device.get(shares).T).T)
         return Scores(on_topic * shares**self._power, on_topic * branch_shares**self._power)

@@ -78,19 +78,12 @@ def _position(quad: Quad) -> tuple[str, str, bool, str, str]:
 def _used_prefixes(graph: Graph, syntax: str) -> dict[str, str]:
     if syntax == "jsonld":
         return {}
-    predicates = {predicate.value for predicate in {quad.predicate for quad in graph.quads}}
-    well_known = {
-        prefix: namespace
-        for prefix, namespace in PREFIXES.items()
-        if namespace not in graph.prefixes.values() and any(iri.startswith(namespace) for iri in predicates)
-    }
     # Each syntax has its own rules for a prefix's name; these names suit all.
-    own = {
-        prefix: namespace
-        for prefix, namespace in graph.prefixes.items()
-        if re.fullmatch(r"(?!xml)[A-Za-z][A-Za-z0-9_-]*", prefix) and PREFIXES.get(prefix, namespace) == namespace
-    }
-    return dict(sorted({**well_known, **own}.items()))
+    own = {p: iri for p, iri in graph.prefixes.items() if re.fullmatch(r"(?!xml)[A-Za-z][A-Za-z0-9_-]*", p)}
+    own = {prefix: iri for prefix, iri in own.items() if PREFIXES.get(prefix, iri) == iri}
+    offered = {prefix: iri for prefix, iri in PREFIXES.items() if iri not in own.values()} | own
+    statements = as_ntriples(graph.quads)
+    return {prefix: iri for prefix, iri in sorted(offered.items()) if f"<{iri}".encode() in statements}
 
 
 def _check_fits_xml(quads: list[Quad]) -> None:

@@ -33,7 +33,7 @@ def set_top_concepts(editor: Editor) -> None:
     skos = editor.skos
     current = skos.concepts - skos.retired
     placed = set(skos.scheme_links)
-    parents = grouped(link for link in skos.broader_links if link[1] in skos.concepts)
+    parents = grouped(skos.broader_links)
     stated = editor.stating([_TOP_OF], [_HAS_TOP])
     for concept, scheme in sorted(placed):
         if any((parent, scheme) in placed for parent in parents.get(concept, ())):

@@ -1,5 +1,7 @@
 """Running shapes over data. pySHACL is the reference; Shifty gives the same results much sooner."""
 
+import logging
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -16,6 +18,22 @@ def run_shapes(data: Sequence[Quad], shapes: Sequence[Quad], engine: Engine, sha
     report = _shifty(data, shapes) if engine == Engine.SHIFTY else None
     report = report or _pyshacl(data, shapes, shapes_name)
     return list(pyoxigraph.parse(report, RdfFormat.TURTLE))
+
+
+def check_shapes(shapes: Sequence[Quad], name: str) -> None:
+    """Checks shapes against SHACL's own rules, because Shifty passes over a malformed constraint."""
+    import pyshacl
+    from pyshacl.errors import ReportableRuntimeError
+
+    logger = logging.getLogger("pyshacl-validate")
+    logger.disabled, was_disabled = True, logger.disabled
+    try:
+        pyshacl.validate(to_rdflib([]), shacl_graph=to_rdflib(shapes), meta_shacl=True)
+    except ReportableRuntimeError as error:
+        details = re.findall(r"(?:Result Path|Message): (.*)", str(error))[:2] or [first_line(error)]
+        raise InputError(f"these shapes cannot be run: {': '.join(details)}", name) from None
+    finally:
+        logger.disabled = was_disabled
 
 
 def _shifty(data: Sequence[Quad], shapes: Sequence[Quad]) -> str | None:

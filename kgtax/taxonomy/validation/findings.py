@@ -70,15 +70,15 @@ class FindingReader:
             severity = severity if severity in SEVERITIES else "violation"
             detail = said if focus == _WHOLE_GRAPH and said not in ("", message) else None
             for subject, other in self._at_fault(focus, value) if built_in else [(focus, value)]:
-                where, what = self._shown(subject), (None, None) if other in (None, subject) else self._shown(other)
-                findings.append(Finding(check, severity, message, fix, *where, *what, detail))
-        return _without_mirror_images(findings) if built_in else findings
+                what, its_label = (None, None) if other in (None, subject) else self._shown(other)
+                findings.append(Finding(check, severity, message, fix, *self._shown(subject), what, its_label, detail))
+        return _without_mirror_images(findings, set(self._skos.broader_links)) if built_in else findings
 
     def _at_fault(self, focus: Any, value: Any) -> Iterator[tuple[Any, Any]]:
         """Some shapes focus on a label or on the whole graph; people want to know which concept."""
         if focus == _WHOLE_GRAPH:
-            focus = value
-        if isinstance(focus, Literal):
+            yield from ((NamedNode(iri), None) for iri in value.value.split(" "))
+        elif isinstance(focus, Literal):
             yield from ((holder, focus) for holder in self._holders.get(focus, [focus]))
         elif key_of(focus) not in self._skos.concepts and value == focus:
             yield focus, self._referrers.get(focus)
@@ -113,9 +113,9 @@ def _name_for(result: Description) -> str:
     return f"{component} on {shortened(path.value)}" if isinstance(path, NamedNode) else component
 
 
-def _without_mirror_images(findings: list[Finding]) -> list[Finding]:
-    """A link that is stated in both directions is one finding, not two."""
+def _without_mirror_images(findings: list[Finding], broader: set[tuple[str, str]]) -> list[Finding]:
+    """A link that is stated in both directions is one finding, not two, and is reported on the child."""
     unique: dict[object, Finding] = {}
-    for finding in sorted(findings, key=lambda finding: (finding.focus, finding.value or "")):
+    for finding in sorted(findings, key=lambda f: ((f.focus, f.value) not in broader, f.focus, f.value or "")):
         unique.setdefault((finding.check, finding.detail, frozenset([finding.focus, finding.value])), finding)
     return list(unique.values())

@@ -16,7 +16,7 @@ from kgtax.formats.terms import KGTAX, RDF, RDFS, SH, TYPE
 from kgtax.taxonomy.model import Taxonomy
 from kgtax.taxonomy.reading import as_taxonomy
 from kgtax.taxonomy.skos import Skos
-from kgtax.taxonomy.validation.engines import run_shapes
+from kgtax.taxonomy.validation.engines import check_shapes, run_shapes
 from kgtax.taxonomy.validation.entailment import entailed
 from kgtax.taxonomy.validation.findings import SEVERITIES, Finding, FindingReader
 
@@ -89,6 +89,7 @@ def _read_own_shapes(path: StrPath) -> list[Quad]:
     )
     if not has_target:
         raise InputError("has no SHACL shape with a target (such as sh:targetClass), so it would check nothing", path)
+    check_shapes(shapes, str(path))
     return with_stable_blank_nodes(shapes)
 
 

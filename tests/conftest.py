@@ -1,0 +1,65 @@
+import logging
+import os
+import signal
+import sys
+
+import pytest
+from hypothesis import HealthCheck, settings
+from support import SMALL_ENCODER, Outcome
+
+from kgtax import progress
+from kgtax.cli.main import main
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    os.environ["KGTAX_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def encoder(private_cache):
+    from kgtax.encode.loading import load_encoder
+
+    return load_encoder(SMALL_ENCODER, "cpu")
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write_file(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write_file
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    """Runs the command in this process, which spares each test the loading of a model."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["kgtax", *map(str, arguments)])
+        logger, display = logging.getLogger("kgtax"), progress.display.get()
+        on_terminate = signal.getsignal(signal.SIGTERM)
+        capsys.readouterr()
+        try:
+            with pytest.raises(SystemExit) as ended:
+                main()
+        finally:
+            logger.handlers, logger.propagate = [], True
+            progress.display.set(display)
+            signal.signal(signal.SIGTERM, on_terminate)
+        return Outcome(ended.value.code or 0, *capsys.readouterr())
+
+    return run
