@@ -63,6 +63,7 @@ FILES = {
     "d.JSONL.gz": gzip.compress(LINES.encode()),
     "array.json": json.dumps(RECORDS, indent=2),
     "wrapped.json": json.dumps({"count": 2, "documents": RECORDS, "next": {"page": 2}}),
+    "array.jsonl": json.dumps(RECORDS),
     "lines.json": LINES,
     "annif.jsonl": json.dumps(ANNIF_RECORD) + '\n{"ID": "b", "Text": "Second"}',
     "d.csv": 'id,text,labels\na,"Title\nFirst, text",http://x/1|http://x/2\nb,Second,\n',
@@ -98,8 +99,11 @@ def test_named_columns(write):
 
 
 def test_annif_short_texts(write):
-    path = write("d.tsv", '"Quoted" title\t<http://x/1> <http://x/2>\nPlain, with a comma\t\n')
-    assert read(path) == [Document("1", '"Quoted" title', TWO[0].labels), Document("2", "Plain, with a comma")]
+    path = write("d.tsv", 'Export\n\n"Quoted" title\t<http://x/1> <http://x/2>\nPlain, with a comma\t\n')
+    assert read(path) == [
+        Document("1", 'Export\n\n"Quoted" title', TWO[0].labels),
+        Document("2", "Plain, with a comma"),
+    ]
 
 
 def test_a_folder_with_annif_subject_files_and_clutter(write, tmp_path, caplog):

@@ -137,6 +137,7 @@ DEEP = "".join(f":c{n + 1} skos:broader :c{n}. :c{n} a skos:Concept. " for n in 
         ("v.ttl.gz", gzip.compress(b"# comment" * 99)[:-9], "cannot be unpacked"),
         ("v.zip", "text", "damaged"),
         ("v.xlsx", zipped(a="b"), "cannot be read as a workbook"),
+        ("v.ttl", "", "holds no statements"),
         ("v.doc", "text", "--taxonomy-format"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 30 else "",

@@ -33,6 +33,8 @@ ANIMALS = [("Cats", ["Pets"]), ("Dogs, big", ["Pets"]), ("Pets", [])]
         ("v.txt", "1 - Pets\n2 - Pets > Cats\n3 - Pets > Dogs, big\n"),
         ("v.txt", "a : Pets\nb   : Pets > Cats\nc : Pets > Dogs, big\n"),
         ("v.txt", "- Pets\n  - Cats\n  - Dogs, big\n"),
+        ("v.txt", "Pets\npets. > Cats\nPets > Dogs,\xa0big\n"),
+        ("v.tsv", "```tsv\nid\tparent\tlabel\n1.0\t\tPets\n2.0\t1\tCats\n3.0\t1\tDogs, big\nTotal\t2\n```\n"),
         ("v.txt", "Pets\n\tCats\n\tDogs, big\n"),
     ],
 )
@@ -98,6 +100,8 @@ def test_two_tables_numbered_alike_get_different_iris(write):
         ("id,parent,label\n1,,A\nExported on Monday\n", "line 3: this row has no label"),
         ("id,parent,label\n1,,A\n2,,A\n3,A,B\n", "line 4: the parent 'A' could be any of 2 concepts"),
         ("id,parent,thing\n1,,A\n", "line 1: none of the columns .* holds labels"),
+        ("id,label\n", "has no rows with concepts"),
+        ("id,label\n1,Apples\x00\n", "line 2: there is a NUL character"),
         ("1,,A\n2,1,B\n", "line 1: no row names the columns"),
         ("level 1,level 2,level 3\nA,,C\n", "line 2: 'C' has an empty level above it"),
         (b"id,label\n1,Caf\xe9\n", "line 2: this is not UTF-8 text; name its encoding with --encoding"),

@@ -55,7 +55,7 @@ def annotate(
     refuse_overwriting(output, source, *docs, *(also or ()), *(background or ()))
     # A bar would tear the results apart where both go to the terminal.
     read = document_input.read if output is None and sys.stdout.isatty() else document_input.read_with_progress
-    documents = chain(as_documents(text or ()), read(docs))
+    documents = chain(as_documents(text or ()), read(docs) if docs else ())
     others = replace(taxonomy_input, scheme=None, taxonomy_format=None)
     annotator = Annotator(
         taxonomy_input.source(source, encoder_input.doc_lang),

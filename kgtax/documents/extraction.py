@@ -14,7 +14,7 @@ _FRONT_TITLE = re.compile(r"^title:\s*(.+)", re.MULTILINE)
 
 def plain_text(source: Source) -> str:
     text = source.decode(source.read(limits.DOCUMENT_BYTES, "the document"))
-    return source.check_decoded(text, 1).replace("\r\n", "\n")
+    return re.sub(r"\r\n?", "\n", source.check_decoded(text, 1))
 
 
 def _without_markup(html: str) -> str:

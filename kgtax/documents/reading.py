@@ -3,6 +3,7 @@
 import codecs
 import logging
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -76,6 +77,7 @@ def count_documents(paths: Sequence[StrPath]) -> int | None:
 
 
 def _sifted(outcomes: Iterator[Outcome], on_error: Callable[[InputError], None] | None) -> Iterator[Document]:
+    outcome = None
     for outcome in outcomes:
         if isinstance(outcome, Document):
             yield outcome
@@ -83,6 +85,8 @@ def _sifted(outcomes: Iterator[Outcome], on_error: Callable[[InputError], None] 
             raise outcome
         else:
             on_error(outcome)
+    if outcome is None:
+        log.warning("The input holds no documents.")
 
 
 def _files_in(folder: Path) -> Iterator[Path]:
@@ -152,11 +156,12 @@ class _Reader:
             yield from read_lines(source, self.fields, name_record, as_json=kind == "jsonl")
 
     def _kind(self, source: Source) -> str:
+        opening = source.stream.peek().removeprefix(codecs.BOM_UTF8).lstrip()
         if kind := DOCUMENT_FORMATS.get(self.format or source.suffix[1:]):
-            return kind
+            return "json" if kind == "jsonl" and opening[:1] == b"[" else kind
         if source.suffix:
             raise InputError("its extension names no document format; give one with --doc-format", source.name)
-        return "jsonl" if source.stream.peek().removeprefix(codecs.BOM_UTF8).lstrip()[:1] == b"{" else "text"
+        return "jsonl" if opening[:1] == b"{" else "json" if re.match(rb"\[\s*\{", opening) else "text"
 
     def _subjects(self, text: Source) -> tuple[str, ...]:
         candidates = [Path(text.name).with_suffix(suffix) for suffix in _SUBJECT_FILES if text.suffix == ".txt"]

@@ -1,22 +1,25 @@
 """Files that hold many documents: JSON Lines, JSON, tables, and one text a line."""
 
 import json
+import re
 from collections.abc import Callable, Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from kgtax import limits
 from kgtax.documents.document import Document, check_size
-from kgtax.documents.fields import Fields, parse_labels
+from kgtax.documents.fields import Fields
 from kgtax.errors import InputError
 from kgtax.formats.reading import LineFeeder, Source
-from kgtax.formats.table_reading import Table, read_table
+from kgtax.formats.table_reading import Row, Table, read_table
 
 Outcome = Document | InputError
 """A record that is broken spoils only itself, so its error is yielded, not raised."""
 NameRecord = Callable[[int], str]
 
 _JSON_PIECE = 2**16
+_ROWS_SAMPLED = 40
+_BRACKETED_IRI = re.compile(r"<([^\s<>:]+:[^\s<>]+)>")
 
 
 def _attempt(make: Callable[..., Document], *arguments: Any) -> Outcome:
@@ -100,7 +103,7 @@ def read_rows(source: Source, kind: str, fields: Fields, name: NameRecord) -> It
     names = table.header.cells
     fields.among(tuple(names), table.name, table.header.line)
 
-    def parse(row: Any, count: int) -> Document:
+    def parse(row: Row, count: int) -> Document:
         record = dict(zip(reversed(names), reversed(table.cells(row)), strict=True))
         return fields.document(record, name(count), table.name, row.line)
 
@@ -110,9 +113,20 @@ def read_rows(source: Source, kind: str, fields: Fields, name: NameRecord) -> It
 
 def _read_annif_rows(table: Table, kind: str, fields: Fields, name: NameRecord) -> Iterator[Outcome]:
     """Annif's short-text corpus has no header: a text, a tab, and <IRIs>."""
-    if (first := next(table.rows, None)) is None:
-        return
-    if kind != "tsv" or fields.text or (len(first.cells) > 1 and first.cells[1].strip()[:1] not in "<"):
-        fields.among(tuple(first.cells), table.name, first.line)
-    for count, row in enumerate(chain([first], table.rows), 1):
-        yield Document(name(count), row.cells[0].strip(), parse_labels(" ".join(row.cells[1:])))
+    first_rows = list(islice(table.rows, _ROWS_SAMPLED))
+    with_iris = any(_BRACKETED_IRI.search(" ".join(row.cells[1:])) for row in first_rows)
+    is_annif = with_iris or (kind == "tsv" and not _has_columns(first_rows))
+    if first_rows and (fields.text or not is_annif):
+        fields.among(tuple(first_rows[0].cells), table.name, first_rows[0].line)
+    # Among Annif's rows, even a text without subjects has its tab; what comes first without one is a title.
+    start = next((n for n, row in enumerate(first_rows) if with_iris and _is_annif_row(row)), 0)
+    for count, row in enumerate(chain(first_rows[start:], table.rows), 1):
+        yield Document(name(count), row.cells[0].strip(), tuple(_BRACKETED_IRI.findall(" ".join(row.cells[1:]))))
+
+
+def _has_columns(rows: list[Row]) -> bool:
+    return any(cell.strip() for row in rows for cell in row.cells[1:])
+
+
+def _is_annif_row(row: Row) -> bool:
+    return len(row.cells) > 1 and not row.cells[0].startswith("# ")

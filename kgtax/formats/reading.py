@@ -56,7 +56,9 @@ class Source:
             raise self._not_decodable(None) from None
 
     def check_decoded(self, text: str, line: int) -> str:
-        if _UNDECODABLE.search(text):
+        if found := _UNDECODABLE.search(text):
+            if found[0] == "\x00" and text.count("\x00") < len(text) / 4:
+                raise InputError("there is a NUL character in the text; remove it", self.name, line)
             raise self._not_decodable(line)
         return text
 

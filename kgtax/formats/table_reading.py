@@ -23,6 +23,8 @@ TABLE_FORMATS = {"csv": "csv", "tsv": "tsv", "tab": "tsv", "xlsx": "xlsx", "xlsm
 # What a spreadsheet would run as a formula is written with an apostrophe in front.
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
+# Excel's separator hint, and the fence around a table pasted from Markdown.
+_NOT_A_ROW = re.compile(r"(sep=.|```\w*)\s*", re.IGNORECASE)
 _ROWS_SAMPLED = 40
 _SEPARATORS = ("\t", ",", ";", "|")
 
@@ -136,7 +138,7 @@ def _text_rows(lines: Iterator[str], separator: str, name: str, longest: int) ->
             del taken[1:]
             cells, reader = taken[0].rstrip("\r\n").split("\t"), new_reader()
         row = Row(line, [cell[1:] if cell[:1] == "'" and FORMULA.match(cell) else cell for cell in cells])
-        if _filled(row) and not (line == 1 and taken[0].lower().startswith("sep=")):
+        if _filled(row) and not _NOT_A_ROW.fullmatch(taken[0]):
             yield row
         line += len(taken)
         taken.clear()

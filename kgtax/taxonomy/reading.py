@@ -41,6 +41,8 @@ def read_taxonomy(
     name = Path(path).name
     with _without_garbage_collection():
         graph = _read_graph(path, format, base, encoding, lang, choose(Repeats, repeats))
+        if not graph.quads:
+            raise InputError("holds no statements", path)
         return index_graph(graph, name, lang, doc_lang, scheme)
 
 

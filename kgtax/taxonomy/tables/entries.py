@@ -2,6 +2,7 @@
 
 import logging
 import re
+import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass, field
 
@@ -61,8 +62,13 @@ def read_entries(table: Table) -> list[Entry]:
     if ignored := [name for p, name in enumerate(table.header.cells) if name and p not in columns]:
         log.info("%s: ignoring the columns %s.", table.name, ", ".join(map(repr, ignored)))
     _refuse_twins(table.header, columns, table.name)
-    rows = [(row.line, table.cells(row)) for row in table.rows if not _is_comment(row)]
+    rows = [(row.line, table.cells(row)) for row in _content(table)]
     entries = [_entry(line, cells, columns) for line, cells in rows]
+    if all(re.fullmatch(r"\d+\.0", entry.id) for entry in entries):
+        for entry in entries:
+            entry.id = entry.id.removesuffix(".0")
+    if entries and not entries[-1].label and entries[-1].key.lower() in ("total", "sum", "count"):
+        del entries[-1], rows[-1]
     if "parent" in roles and "label" in roles:
         for entry in entries:
             entry.path = ()
@@ -89,8 +95,13 @@ def _refuse_twins(header: Row, columns: dict[int, Column], name: str) -> None:
         seen[column] = header.cells[position]
 
 
-def _is_comment(row: Row) -> bool:
-    return row.cells[0].startswith("# ") or row.cells == ["#"]
+def _content(table: Table) -> list[Row]:
+    """The rows that aren't comments, with text that looks the same spelt the same."""
+    return [
+        Row(row.line, [unicodedata.normalize("NFC", cell.replace("\xa0", " ")) for cell in row.cells])
+        for row in table.rows
+        if not (row.cells[0].startswith("# ") or row.cells == ["#"])
+    ]
 
 
 def _path(cell: str) -> tuple[str, ...]:
@@ -158,7 +169,7 @@ def _place_by_depth(entries: list[Entry], depths: list[int]) -> None:
 
 
 def _headerless_entries(table: Table) -> list[Entry]:
-    rows = [row for row in table.rows if not _is_comment(row)]
+    rows = _content(table)
     filled = [[cell.strip() for cell in row.cells if cell.strip()] for row in rows]
     has_paths = any(" > " in cell for cells in filled for cell in cells)
     with_iris = sum(looks_like_iri(cells[0].lstrip("<")) and len(cells) > 1 for cells in filled)

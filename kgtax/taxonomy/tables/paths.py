@@ -1,8 +1,10 @@
 """Turning entries that are placed by a path into entries with a key and parents."""
 
+import functools
 import logging
 import re
-from collections import defaultdict
+import unicodedata
+from collections import Counter, defaultdict
 
 from kgtax import limits
 from kgtax.cache import digest
@@ -19,8 +21,15 @@ Path = tuple[str, ...]
 
 def minted_iri(base: str | None, name: str, *identity: str) -> str:
     """A readable IRI that depends on nothing but the base, the name and the identity."""
-    slug = "-".join(re.findall(r"[^\W_]+", name.lower(), re.ASCII))[:60]
+    unaccented = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    slug = "-".join(re.findall(r"[a-z0-9]+", unaccented.lower()))[:60] or "c"
     return f"{base or KGTAX + 'concept:'}{slug}-{digest(name, *identity)[:10]}"
+
+
+def loosely(name: str) -> str:
+    """People and spreadsheets change the case of names, add a full stop or .0, and drop leading zeros."""
+    folded = " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
+    return re.sub(r"^0*(\d+?)(\.0+)?$", r"\1", folded)
 
 
 def resolve_paths(entries: list[Entry], base: str | None, repeats: Repeats, source: str) -> list[Entry]:
@@ -29,6 +38,7 @@ def resolve_paths(entries: list[Entry], base: str | None, repeats: Repeats, sour
     for entry in placed:
         limits.DEPTH.check(len(entry.path), "the depth of this path", source, entry.line)
     _extend_shared_paths(placed)
+    _unify_spellings(placed, source)
     by_path: dict[Path, list[Entry]] = defaultdict(list)
     for entry in placed:
         by_path[entry.path].append(entry)
@@ -72,6 +82,32 @@ def _extend_shared_paths(entries: list[Entry]) -> None:
     if not any(ends_with_itself) and (in_words or any(len(found) > 1 for found in labels.values())):
         for entry in entries:
             entry.path += (entry.label,) if entry.label else ()
+
+
+def _unify_spellings(entries: list[Entry], source: str) -> None:
+    """In the same place, "food" and "Food" are one concept, which gets the commoner spelling."""
+    spellings: dict[Path, Counter[str]] = defaultdict(Counter)
+    spelt = functools.cache(loosely)
+    for entry in entries:
+        place = tuple(map(spelt, entry.path))
+        for length, name in enumerate(entry.path, 1):
+            spellings[place[:length]][name] += 1
+    # Rows with ids of their own say that the concepts differ, as with "CO" and "Co".
+    owners: dict[Path, set[str]] = defaultdict(set)
+    for entry in filter(lambda entry: entry.key, entries):
+        owners[tuple(map(spelt, entry.path))].add(entry.key)
+    usual = {
+        place: min(names, key=lambda name: (-names[name], name))
+        for place, names in spellings.items()
+        if len(names) > 1 and len(owners[place]) < 2
+    }
+    for entry in entries if usual else ():
+        place = tuple(map(spelt, entry.path))
+        path = tuple(usual.get(place[:length], name) for length, name in enumerate(entry.path, 1))
+        if path != entry.path:
+            log.warning("%s, line %d: reading %r as %r.", source, entry.line, " > ".join(entry.path), " > ".join(path))
+            entry.path_labels = {lang: path if old == entry.path else old for lang, old in entry.path_labels.items()}
+            entry.path = path
 
 
 def _label_from_path(entry: Entry) -> None:

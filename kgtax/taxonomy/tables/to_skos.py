@@ -1,7 +1,6 @@
 """A taxonomy table as a SKOS graph."""
 
 import logging
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from urllib.parse import quote
@@ -20,7 +19,7 @@ from kgtax.taxonomy.labels import is_catch_all
 from kgtax.taxonomy.skos import PROPOSED, STATUS
 from kgtax.taxonomy.tables.columns import LINK_PROPERTIES, TEXT_PROPERTIES, recognise
 from kgtax.taxonomy.tables.entries import Entry, read_entries
-from kgtax.taxonomy.tables.paths import minted_iri, resolve_paths
+from kgtax.taxonomy.tables.paths import loosely, minted_iri, resolve_paths
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +30,11 @@ _LABEL_ROLES = ("label", "alt_labels", "hidden_labels")
 def read_table_as_skos(source: Source, kind: str, base: str | None, lang: str | None, repeats: Repeats) -> Graph:
     table = read_table(source, kind, lambda name: bool(recognise(name)), limits.FILE_BYTES, in_total=True)
     entries = resolve_paths(read_entries(table), base, repeats, source.name)
+    if not entries:
+        raise InputError("has no rows with concepts", source.name)
     concepts = _Concepts(entries, base, source.name)
+    if unlabelled := [entry.line for entry in entries if not entry.label and not entry.deprecated]:
+        log.warning("%s, line %d: this row has no label (%d in all).", source.name, unlabelled[0], len(unlabelled))
     if not any(entry.links.get("parent") for entry in entries):
         _nest_dotted_codes(entries, source.name)
     return Graph(tuple(dict.fromkeys(concepts.statements(lang))))
@@ -65,7 +68,7 @@ class _Concepts:
             for entry in same:
                 labels = [values[0] for (role, _), values in entry.texts.items() if role == "label"]
                 codes = [entry.uri, entry.id, *entry.notations]
-                for rank, names in enumerate([[entry.key], codes, labels, map(_loosely, codes + labels)]):
+                for rank, names in enumerate([[entry.key], codes, labels, map(loosely, codes + labels)]):
                     for name in names:
                         self._named[rank, name].add(concept)
 
@@ -91,7 +94,7 @@ class _Concepts:
 
     def _resolve(self, name: str, role: str, entry: Entry) -> list[NamedNode]:
         name = name.removeprefix("<").removesuffix(">") if looks_like_iri(name[1:]) else name
-        for key in ((0, name), (1, name), (2, name), (3, _loosely(name))):
+        for key in ((0, name), (1, name), (2, name), (3, loosely(name))):
             if len(found := self._named.get(key, set())) == 1:
                 return list(found)
             if found:
@@ -156,8 +159,3 @@ def _texts(concept: NamedNode, same: list[Entry], default_lang: str | None) -> I
             role = "alt_labels"
         if role not in _LABEL_ROLES or taken.setdefault((lang, value), role) == role:
             yield Quad(concept, NamedNode(TEXT_PROPERTIES[role]), Literal(value, language=lang or None))
-
-
-def _loosely(name: str) -> str:
-    """Spreadsheets change the case of ids, add .0 to them and drop their leading zeros."""
-    return re.sub(r"^0*(\d+?)(\.0+)?$", r"\1", name.casefold())
