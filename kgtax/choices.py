@@ -41,6 +41,18 @@ class Layout(StrEnum):
     ANNIF = "annif"
 
 
+class Formality(StrEnum):
+    INFORMAL = "informal"
+    NEUTRAL = "neutral"
+    FORMAL = "formal"
+
+
+class Verbosity(StrEnum):
+    TERSE = "terse"
+    NORMAL = "normal"
+    VERBOSE = "verbose"
+
+
 def choose(kind: type[Choice], value: str) -> Choice:
     try:
         return kind(value)

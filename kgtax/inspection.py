@@ -7,13 +7,31 @@ from kgtax.formats.reading import StrPath
 from kgtax.formats.rendering import REPORT_FORMATS, render_report
 from kgtax.formats.writing import open_output, output_format
 from kgtax.taxonomy.model import Taxonomy
-from kgtax.taxonomy.reading import as_taxonomy
+from kgtax.taxonomy.reading import read_taxonomy, require_concepts
 from kgtax.taxonomy.summary import summarise, tree_lines
 
 
-def inspect(taxonomy: Taxonomy | StrPath) -> dict[str, Any]:
-    """Counts, levels and languages."""
-    return summarise(as_taxonomy(taxonomy))
+def inspect(
+    taxonomy: Taxonomy | StrPath,
+    *,
+    density: bool = False,
+    encoder: str | None = None,
+    device: str = "auto",
+    speed: str | None = None,
+    lang: str | None = None,
+    doc_lang: str | None = None,
+) -> dict[str, Any]:
+    """Counts, levels and languages; with `density`, also D1, D2 and advice on augmenting."""
+    if not isinstance(taxonomy, Taxonomy):
+        taxonomy = read_taxonomy(taxonomy, lang=lang, doc_lang=doc_lang)
+    if not density:
+        return summarise(taxonomy)
+    from kgtax.augmentation.density import measure_density
+    from kgtax.sources import Settings
+
+    require_concepts(taxonomy)
+    choice = Settings(encoder, device, speed, lang, doc_lang).encoder_for(taxonomy)
+    return summarise(taxonomy) | measure_density(taxonomy, choice.load())
 
 
 def write_inspection(

@@ -25,6 +25,14 @@ def standard_case(tag: str) -> str:
     return "-".join(parts)
 
 
+def language_name(tag: str) -> str:
+    """The language's English name, or the tag if that is unknown."""
+    import pycld2
+
+    names: dict[str, str] = {code: name.replace("_", " ").title() for name, code in reversed(pycld2.LANGUAGES)}
+    return names.get({"he": "iw", "nb": "no"}.get(primary(tag), primary(tag)), tag)
+
+
 def guess_language(texts: Iterable[str]) -> str | None:
     """The language that most of the texts are in, or None if that is unclear."""
     import pycld2

@@ -100,10 +100,7 @@ def test_named_columns(write):
 
 def test_annif_short_texts(write):
     path = write("d.tsv", 'Export\n\n"Quoted" title\t<http://x/1> <http://x/2>\nPlain, with a comma\t\n')
-    assert read(path) == [
-        Document("1", 'Export\n\n"Quoted" title', TWO[0].labels),
-        Document("2", "Plain, with a comma"),
-    ]
+    assert read(path) == [Document("1", '"Quoted" title', TWO[0].labels), Document("2", "Plain, with a comma")]
 
 
 def test_a_folder_with_annif_subject_files_and_clutter(write, tmp_path, caplog):

@@ -80,7 +80,7 @@ class UpScorer:
 
     def __init__(self, taxonomy: Taxonomy, encoder: Encoder, background: Sequence[str] = ()) -> None:
         self._size = len(taxonomy.concepts)
-        self._prior = PriorScorer(taxonomy.concepts + taxonomy.proposed, encoder)
+        self._prior = PriorScorer(taxonomy.with_proposed, encoder)
         alphas = np.full(taxonomy.deepened.size, CONSTANT_ALPHA, np.float32)
         if background:
             alphas = self._prior.percentiles(CachedEncoder(encoder).encode(background, "document"))

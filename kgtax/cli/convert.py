@@ -14,9 +14,7 @@ def convert(
     taxonomy: options.TaxonomyFile,
     *,
     output: options.Output = None,
-    format: Annotated[
-        str | None, Option(help="turtle, rdfxml, ntriples, nquads, trig, n3, jsonld, csv, tsv, xlsx or txt.")
-    ] = None,
+    format: options.TaxonomyOutputFormat = None,
     layout: Annotated[Layout, Option(help="The columns of a table.")] = Layout.PARENTS,
     repair: Annotated[bool, Option("--repair", help="Mend common faults, and list each change.")] = False,
     taxonomy_input: TaxonomyInput,

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from kgtax.choices import OnError, Repeats
 from kgtax.cli import options
 from kgtax.errors import InputError
+from kgtax.llm.choice import Llm
 from kgtax.progress import progress
 
 if TYPE_CHECKING:
@@ -127,3 +128,14 @@ class EncoderInput:
     speed: options.EncoderSpeed = None
     lang: options.Lang = None
     doc_lang: options.DocLang = None
+
+
+@dataclass
+class LlmInput:
+    llm_url: options.LlmUrl = None
+    llm: options.LlmName = None
+    llm_timeout: options.LlmTimeout = Llm.timeout
+    llm_concurrency: options.LlmConcurrency = Llm.concurrency
+
+    def chosen(self) -> Llm:
+        return Llm(self.llm, self.llm_url, self.llm_timeout, self.llm_concurrency)

@@ -31,8 +31,20 @@ OnBadDocument = Annotated[OnError, Option(help="Stop at a broken document, or sk
 Encoder = Annotated[str | None, Option(metavar="NAME_OR_FOLDER", help="A sentence-transformers model.")]
 Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda, cuda:1 or mps.")]
 EncoderSpeed = Annotated[Speed | None, Option(help="exact is fp32.  [default: balanced]")]
+LlmUrl = Annotated[
+    str | None, Option(metavar="URL", help="An OpenAI-compatible server. Without one, a small model runs here.")
+]
+LlmName = Annotated[
+    str | None, Option(metavar="MODEL", help="The server's model, or a chat model's hub name or folder.")
+]
+LlmTimeout = Annotated[float, Option(metavar="SECONDS", help="How long to wait for the server's answer.")]
+LlmConcurrency = Annotated[int, Option(metavar="N", help="The most requests to the server at once.")]
 Background = Annotated[
     list[str] | None, Option(metavar="DOCS", help="Unrelated texts, from which `up` estimates its thresholds.")
 ]
 Under = Annotated[list[str] | None, Option(metavar="CONCEPT", help="Only this concept and its subtree. Repeatable.")]
+TaxonomyOutputFormat = Annotated[
+    str | None, Option("--format", help="turtle, rdfxml, ntriples, nquads, trig, n3, jsonld, csv, tsv, xlsx or txt.")
+]
+PromptTemplates = Annotated[str | None, Option(metavar="FOLDER", help="Your own versions of the prompt templates.")]
 ReportFormat = Annotated[str | None, Option("--format", metavar="FORMAT", help="text, json or html.")]

@@ -16,7 +16,7 @@ class CachedEncoder:
     """Each text is cached by itself, so after an edit to a vocabulary only what changed is embedded."""
 
     def __init__(self, encoder: Encoder) -> None:
-        self._encoder = encoder
+        self._encoder: Encoder = encoder._encoder if isinstance(encoder, CachedEncoder) else encoder
         self.files, self.arithmetic, self.dimension = encoder.files, encoder.arithmetic, encoder.dimension
         self.device, self.splitter = encoder.device, encoder.splitter
         self._cache = KeyValueCache("vectors", digest(encoder.files.revision, encoder.arithmetic))

@@ -3,6 +3,7 @@
 import functools
 import json
 import logging
+import os
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from filelock import FileLock
 
 from kgtax.cache import cache_folder, digest
 from kgtax.choices import Speed, choose
+from kgtax.encode.cached import CachedEncoder
 from kgtax.encode.device import choose_device
 from kgtax.encode.encoder import Encoder
 from kgtax.encode.hub import ModelFiles, locate_model
@@ -36,11 +38,18 @@ def load_encoder(
     name: str = ENGLISH_ENCODER, device: str = "auto", speed: str = Speed.BALANCED, revision: str | None = None
 ) -> Encoder:
     device = choose_device(device)
-    return _load(locate_model(name, revision), device, choose(Speed, speed))
+    # Vectors say much about a text, so those of documents go to disk only on request.
+    remember = os.environ.get("KGTAX_CACHE_DOCUMENTS") == "1"
+    return _load(locate_model(name, revision), device, choose(Speed, speed), remember)
 
 
 @functools.lru_cache(maxsize=2)
-def _load(files: ModelFiles, device: str, speed: Speed) -> Encoder:
+def _load(files: ModelFiles, device: str, speed: Speed, remember: bool) -> Encoder:
+    encoder = _fastest(files, device, speed)
+    return CachedEncoder(encoder) if remember else encoder
+
+
+def _fastest(files: ModelFiles, device: str, speed: Speed) -> Encoder:
     if device == "cpu" and (converted := _load_converted(files, speed)):
         return converted
     from kgtax.encode.torch_encoder import TorchEncoder

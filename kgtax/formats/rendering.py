@@ -37,6 +37,9 @@ class Templates:
             lstrip_blocks=True,
         )
         self._environment.filters["counted"] = counted
+        self._environment.filters["figure"] = lambda value: "-" if value is None else f"{value:.3f}"
+        self._environment.filters["zip"] = lambda *columns: list(zip(*columns, strict=True))
+        self._environment.filters["quoted"] = lambda value: json.dumps(value, ensure_ascii=False)
 
     def render(self, template: str, /, **values: object) -> str:
         try:

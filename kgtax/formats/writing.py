@@ -5,6 +5,7 @@ import os
 import secrets
 import shutil
 import sys
+import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -82,6 +83,13 @@ def output_folder(path: StrPath) -> Iterator[Path]:
                 previous.rename(target)
             shutil.rmtree(partial, ignore_errors=True)
             shutil.rmtree(previous, ignore_errors=True)
+
+
+def check_writable(path: StrPath | None) -> None:
+    """For a long job, which should not find out at its end."""
+    if path is not None and path != "-" and not Path(path).exists():
+        with _explained(path):
+            tempfile.TemporaryFile(dir=Path(path).resolve().parent).close()
 
 
 def refuse_overwriting(output: StrPath | None, *inputs: StrPath) -> None:

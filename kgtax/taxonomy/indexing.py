@@ -52,8 +52,14 @@ def index_graph(
         lang=lang,
         languages={standard_case(tag): count for tag, count in sorted(tags.items())},
         schemes=tuple(schemes),
+        scheme=schemes[0] if scheme else None,
         collections=collections,
     )
+
+
+def reindexed(taxonomy: Taxonomy, graph: Graph) -> Taxonomy:
+    """The same view of an edited graph."""
+    return index_graph(graph, taxonomy.name, taxonomy.lang, scheme=taxonomy.scheme)
 
 
 def build_hierarchy(skos: Skos, keys: list[str]) -> Hierarchy:

@@ -48,6 +48,8 @@ class Taxonomy:
     languages: Mapping[str, int]
     """How many concepts have a label with each language tag."""
     schemes: tuple[str, ...]
+    scheme: str | None
+    """The one scheme that the view was limited to, if it was."""
     collections: Mapping[str, tuple[str, ...]]
     """The members of each skos:Collection, under its IRI and under its label."""
 
@@ -57,6 +59,11 @@ class Taxonomy:
     @cached_property
     def numbers(self) -> dict[str, int]:
         return {concept.uri: number for number, concept in enumerate(self.concepts)}
+
+    @cached_property
+    def with_proposed(self) -> tuple[Concept, ...]:
+        """The concepts of `deepened`, by number."""
+        return self.concepts + self.proposed
 
     @cached_property
     def fingerprint(self) -> str:

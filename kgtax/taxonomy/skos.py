@@ -11,7 +11,8 @@ from kgtax.taxonomy.label_language import LanguagePreference
 from kgtax.taxonomy.statements import Statements, Text, closure, grouped, links_in
 
 STATUS = KGTAX + "status"
-PROPOSED = "proposed"
+PROPOSED, ACCEPTED = "proposed", "accepted"
+REJECTED_NARROWER = KGTAX + "rejectedNarrower"
 LABEL_PROPERTIES = (SKOS + "prefLabel", SKOS + "altLabel", SKOS + "hiddenLabel")
 
 _RETIRED = r"(is|date)?_?(deprecated|retired|obsolete|withdrawn|superseded|inactive)"
@@ -47,14 +48,15 @@ class Skos(Statements):
     @cached_property
     def broader_links(self) -> list[tuple[str, str]]:
         """Each child with its parent, however that was stated."""
-        if direct := self.links(SKOS + "broader", SKOS + "narrower"):
+        direct = self.links(SKOS + "broader", SKOS + "narrower")
+        if any(child not in self.generated for child, _ in direct):
             return direct
         ancestors = grouped(self.links(SKOS + "broaderTransitive", SKOS + "narrowerTransitive"))
         nearest = []
         for child, above in ancestors.items():
             indirect = {far for near in above if near != child for far in ancestors.get(near, ()) if far != near}
             nearest += [(child, parent) for parent in above if parent not in indirect]
-        return nearest
+        return nearest + direct
 
     @cached_property
     def schemes(self) -> set[str]:
@@ -76,7 +78,7 @@ class Skos(Statements):
         if untyped:
             untyped &= self.names.keys() | {key_of(q.subject) for q in self.using(SKOS + "broader")}
         if labelled := self.pref_labels.keys() - typed:
-            in_scheme = {key for key, _ in self.scheme_links} if not typed else set()
+            in_scheme = {key for key, _ in self.scheme_links} if typed <= self.generated else set()
             untyped |= labelled - (set().union(*self.by_class.values()) - in_scheme)
         return typed | (untyped - self.schemes - self.members.keys())
 
@@ -102,6 +104,11 @@ class Skos(Statements):
     @cached_property
     def proposed(self) -> set[str]:
         return _subjects(quad for quad in self.by_property.get(STATUS, ()) if _value(quad) == PROPOSED)
+
+    @cached_property
+    def generated(self) -> set[str]:
+        """Concepts from `kgtax augment`. They say nothing about the publisher's conventions."""
+        return _subjects(self.by_property.get(STATUS, ()))
 
     def name_of(self, key: str, preference: LanguagePreference) -> str | None:
         return next(iter(preference.ordered(self.names.get(key, ()))), None)

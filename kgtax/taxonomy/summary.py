@@ -33,7 +33,7 @@ def summarise(taxonomy: Taxonomy) -> dict[str, Any]:
 
 def tree_lines(taxonomy: Taxonomy, under: Iterable[str] = (), depth: int | None = None) -> Iterator[str]:
     """Without `depth`, a large taxonomy is shown only as deep and wide as suits a terminal."""
-    hierarchy, concepts = taxonomy.deepened, taxonomy.concepts + taxonomy.proposed
+    hierarchy, concepts = taxonomy.deepened, taxonomy.with_proposed
     roots = taxonomy.find_all(under) or hierarchy.tops
     widest = None
     if depth is None:

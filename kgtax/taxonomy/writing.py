@@ -9,9 +9,9 @@ from kgtax.formats.rdf_writing import write_graph
 from kgtax.formats.reading import StrPath
 from kgtax.formats.table_writing import write_table
 from kgtax.formats.writing import open_output, output_format
+from kgtax.taxonomy.editor import Change
 from kgtax.taxonomy.model import Taxonomy
 from kgtax.taxonomy.reading import TAXONOMY_FORMATS, as_taxonomy
-from kgtax.taxonomy.repairs.editor import Change
 from kgtax.taxonomy.repairs.repairing import repair as repaired
 from kgtax.taxonomy.tables.from_skos import path_lines, table_rows
 

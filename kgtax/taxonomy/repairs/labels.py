@@ -6,7 +6,7 @@ from collections import defaultdict
 from pyoxigraph import Literal, Quad
 
 from kgtax.formats.terms import SKOSXL, XSD, key_of
-from kgtax.taxonomy.repairs.editor import Editor
+from kgtax.taxonomy.editor import Editor
 from kgtax.taxonomy.skos import LABEL_PROPERTIES
 
 _PREFERRED, _ALTERNATIVE, _ = LABEL_PROPERTIES

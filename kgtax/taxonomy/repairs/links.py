@@ -1,8 +1,8 @@
 """Repairs to the links between concepts."""
 
 from kgtax.formats.terms import SKOS
+from kgtax.taxonomy.editor import Editor
 from kgtax.taxonomy.indexing import build_hierarchy
-from kgtax.taxonomy.repairs.editor import Editor
 from kgtax.taxonomy.statements import closure, grouped
 
 _BROADER, _NARROWER, _RELATED = SKOS + "broader", SKOS + "narrower", SKOS + "related"

@@ -4,10 +4,10 @@ from functools import partial
 
 from kgtax.formats.blank_nodes import with_stable_blank_nodes
 from kgtax.formats.rdf_reading import Graph
+from kgtax.taxonomy.editor import Change, Editor
 from kgtax.taxonomy.indexing import index_graph
 from kgtax.taxonomy.model import Taxonomy
 from kgtax.taxonomy.repairs import labels, links, schemes
-from kgtax.taxonomy.repairs.editor import Change, Editor
 
 
 def repair(taxonomy: Taxonomy, *, lang: str | None = None, base: str | None = None) -> tuple[Taxonomy, list[Change]]:

@@ -2,7 +2,7 @@
 
 from kgtax.cache import digest
 from kgtax.formats.terms import KGTAX, SKOS, TYPE
-from kgtax.taxonomy.repairs.editor import Editor
+from kgtax.taxonomy.editor import Editor
 from kgtax.taxonomy.statements import grouped
 
 _TOP_OF, _HAS_TOP = SKOS + "topConceptOf", SKOS + "hasTopConcept"

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from kgtax.formats.table_reading import column_key
 from kgtax.formats.terms import DCTERMS, SKOS
 from kgtax.languages import primary
+from kgtax.taxonomy.skos import REJECTED_NARROWER
 
 TEXT_PROPERTIES = {
     "label": SKOS + "prefLabel",
@@ -14,6 +15,7 @@ TEXT_PROPERTIES = {
     "hidden_labels": SKOS + "hiddenLabel",
     "definition": SKOS + "definition",
     "scope_note": SKOS + "scopeNote",
+    "rejected_narrower": REJECTED_NARROWER,
 }
 LINK_PROPERTIES = {
     "related": SKOS + "related",
@@ -32,6 +34,7 @@ _NAMES = {
     "hidden_labels": r"hidden(labels?)?",
     "definition": r"(definition|description)s?",
     "scope_note": r"(scope)?notes?|sn",
+    "rejected_narrower": "rejectednarrower",
     "path": rf"(full|{_THING})?(path|hierarchy|breadcrumbs?)",
     "depth": r"level|depth",
     "deprecated": r"(is)?(deprecated|retired|obsolete)(date|on)?",

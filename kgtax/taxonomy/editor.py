@@ -1,4 +1,4 @@
-"""A graph being repaired, with a record of each change."""
+"""A graph being edited, with a record of each change."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
