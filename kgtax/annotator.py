@@ -14,6 +14,8 @@ from kgtax.classify.selection import Pick, Selection, Selector
 from kgtax.classify.streaming import BatchStream
 from kgtax.documents.document import Documents, as_documents
 from kgtax.errors import InputError
+from kgtax.llm.choice import Llm
+from kgtax.reranking import Reranker
 from kgtax.sources import Settings, Source, open_classifiers
 
 Suggestions = tuple[Suggestion, ...]
@@ -34,19 +36,23 @@ class Annotator:
         lang: str | None = None,
         doc_lang: str | None = None,
         background: Documents | None = None,
+        rerank: Llm | None = None,
     ) -> None:
+        if rerank is not None and method != Method.DEFAULT:
+            raise InputError("--rerank needs --method default")
         settings = Settings(encoder, device, speed, lang, doc_lang)
         background = None if background is None else list(as_documents(background))
         sources = [source, *([also] if isinstance(also, str) else also)]
         self._classifiers = [open_classifiers(each, settings, [method], background)[0] for each in sources]
-        self._selectors: tuple[Selection | None, list[Selector]] = (None, [])
+        self.reranker = None if rerank is None else Reranker(rerank, device)
+        self._selectors: tuple[list[Selection], list[Selector]] = ([], [])
 
     def annotate(
         self,
         documents: Documents,
         *,
         k: int = 5,
-        threshold: float | None = None,
+        threshold: float | str | None = None,
         level: int | None = None,
         min_level: int | None = None,
         under: Sequence[str] = (),
@@ -55,22 +61,21 @@ class Annotator:
         explain: bool = False,
     ) -> Iterator[Result]:
         """One result for each document, in order. Documents are read only as results are taken."""
-        selection = Selection(k, threshold, level, min_level, under, exclude, no_assign)
-        if explain and self._classifiers[0].method != Method.DEFAULT:
-            raise InputError("--explain needs --method default")
+        selection = Selection(k, None, level, min_level, under, exclude, no_assign)
+        if explain and not all(classifier.explains for classifier in self._classifiers):
+            raise InputError("--explain needs --method default, and a model that is not a network")
+        selections = [classifier.completed(selection, threshold) for classifier in self._classifiers]
         last, selectors = self._selectors
-        if selection != last:
-            selectors = _selectors(self._classifiers, selection)
-            self._selectors = selection, selectors
-        return self._results(documents, selection, selectors, explain)
+        if selections != last:
+            selectors = _selectors(self._classifiers, selections)
+            self._selectors = selections, selectors
+        return self._results(documents, selectors, explain)
 
-    def _results(
-        self, documents: Documents, selection: Selection, selectors: list[Selector], explain: bool
-    ) -> Iterator[Result]:
-        thresholded = selection.threshold is not None
+    def _results(self, documents: Documents, selectors: list[Selector], explain: bool) -> Iterator[Result]:
+        thresholded = selectors[0].selection.threshold is not None
         for group, batches in BatchStream(as_documents(documents), self._classifiers):
             by_taxonomy = [
-                _suggest(classifier, selector, batch, selection, explain)
+                _suggest(classifier, selector, batch, self.reranker, explain)
                 for classifier, selector, batch in zip(self._classifiers, selectors, batches or (), strict=False)
             ]
             for document in group:
@@ -85,25 +90,26 @@ def annotate(source: Source, documents: Documents, **options: Any) -> list[Resul
     return list(Annotator(source, **loading).annotate(documents, **options))
 
 
-def _selectors(classifiers: list[Classifier], selection: Selection) -> list[Selector]:
+def _selectors(classifiers: list[Classifier], selections: list[Selection]) -> list[Selector]:
     """With several taxonomies, a named concept constrains only those that have it."""
     taxonomies = [classifier.taxonomy for classifier in classifiers]
-    named = {"under": selection.under, "exclude": selection.exclude, "no_assign": selection.no_assign}
+    named = {option: getattr(selections[0], option) for option in ("under", "exclude", "no_assign")}
     unknown = [name for names in named.values() for name in names if not any(t.knows(name) for t in taxonomies)]
     taxonomies[0].find_all(unknown)
     selectors = []
-    for taxonomy in taxonomies:
+    for taxonomy, selection in zip(taxonomies, selections, strict=True):
         own: dict[str, Any] = {option: list(filter(taxonomy.knows, names)) for option, names in named.items()}
         selectors.append(Selector(taxonomy, replace(selection, **own)))
     return selectors
 
 
 def _suggest(
-    classifier: Classifier, selector: Selector, batch: Batch, selection: Selection, explain: bool
+    classifier: Classifier, selector: Selector, batch: Batch, reranker: Reranker | None, explain: bool
 ) -> Iterator[tuple[Suggestions, Suggestions]]:
     """Each text's concepts and path."""
     taxonomy, scorer = classifier.taxonomy, classifier.scorer
-    run = replace(classifier.run, level=selection.level)
+    run = replace(classifier.run, level=selector.selection.level, reranker=reranker.name if reranker else None)
+    reorder = reranker.for_texts(taxonomy, batch.texts) if reranker else None
 
     def suggestion(pick: Pick, path: list[int], evidence: Evidence | None = None) -> Suggestion:
         number, score = pick
@@ -113,7 +119,7 @@ def _suggest(
         concept, labels = taxonomy.concepts[number], tuple(taxonomy.concepts[n].label for n in above)
         return Suggestion(concept.uri, concept.notation, concept.label, score, labels, run, evidence)
 
-    for row, picks in enumerate(selector.pick(scorer.score(batch), classifier.encoder.device)):
+    for row, picks in enumerate(selector.pick(scorer.score(batch), classifier.encoder.device, reorder)):
         path = [number for number, _ in picks.path]
         reasons: Sequence[Evidence | None] = [None] * len(picks.concepts)
         if explain and isinstance(scorer, DefaultScorer):

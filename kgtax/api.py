@@ -7,8 +7,11 @@ from kgtax.classify.results import Evidence, Result, Suggestion
 from kgtax.documents.document import Document
 from kgtax.documents.reading import read_documents
 from kgtax.errors import InputError, KgtaxError, UnreachableError
+from kgtax.evaluator import evaluate, write_evaluation
 from kgtax.export.writing import to_graph, write_annotations
 from kgtax.inspection import inspect
+from kgtax.learn.networks.settings import Schedule
+from kgtax.learn.pbt_flow.flow import PbtFlow
 from kgtax.llm.choice import Llm
 from kgtax.taxonomy.model import Concept, Taxonomy
 from kgtax.taxonomy.reading import read_taxonomy
@@ -16,6 +19,7 @@ from kgtax.taxonomy.validation.findings import Finding
 from kgtax.taxonomy.validation.reports import write_validation
 from kgtax.taxonomy.validation.validator import Report, validate
 from kgtax.taxonomy.writing import convert
+from kgtax.trainer import train
 
 __all__ = [
     "Annotator",
@@ -27,20 +31,25 @@ __all__ = [
     "InputError",
     "KgtaxError",
     "Llm",
+    "PbtFlow",
     "Report",
     "Result",
+    "Schedule",
     "Suggestion",
     "Taxonomy",
     "UnreachableError",
     "annotate",
     "augment",
     "convert",
+    "evaluate",
     "inspect",
     "read_documents",
     "read_taxonomy",
     "review",
     "to_graph",
+    "train",
     "validate",
     "write_annotations",
+    "write_evaluation",
     "write_validation",
 ]

@@ -14,6 +14,20 @@ class Method(StrEnum):
     UP = "up"
 
 
+class TrainingMethod(StrEnum):
+    DEFAULT = "default"
+    BERT = "bert"
+    GAN_BERT = "gan-bert"
+
+
+class Augmenter(StrEnum):
+    TRANSLATION = "translation"
+    SWAP = "swap"
+    PPDB = "ppdb"
+    WORDNET = "wordnet"
+    MLM = "mlm"
+
+
 class Speed(StrEnum):
     EXACT = "exact"
     BALANCED = "balanced"

@@ -3,6 +3,8 @@
 import logging
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from kgtax.choices import Method, Speed, choose
 from kgtax.classify.classifier import Classifier, EncoderChoice
@@ -12,6 +14,9 @@ from kgtax.errors import InputError
 from kgtax.formats.reading import StrPath
 from kgtax.taxonomy.model import Taxonomy
 from kgtax.taxonomy.reading import announce_language, read_taxonomy, require_concepts
+
+if TYPE_CHECKING:
+    from kgtax.learn.model import TrainedClassifier
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +47,11 @@ class Settings:
             announce_language(taxonomy)
         return taxonomy
 
+    def open_model(self, source: Source) -> "TrainedClassifier":
+        from kgtax.learn.model import open_model
+
+        return open_model(str(source), self.encoder, self.device, self.speed, self.lang)
+
     def encoder_for(self, taxonomy: Taxonomy) -> EncoderChoice:
         name = self.encoder or default_encoder(taxonomy.lang, self.doc_lang)
         if not self.encoder and name == MULTILINGUAL_ENCODER:
@@ -59,6 +69,18 @@ def open_classifiers(
         raise InputError("--background applies to --method up only")
     if background is not None and len(texts) < _FEWEST_BACKGROUND_TEXTS:
         raise InputError(f"--background needs at least {_FEWEST_BACKGROUND_TEXTS} texts, and about 1,000 is best")
-    taxonomy = settings.read(source)
-    choice = settings.encoder_for(taxonomy)
-    return [Classifier(taxonomy, choice, method, texts if method == Method.UP else ()) for method in chosen]
+    if is_model_folder(source):
+        default: Classifier = settings.open_model(source)
+    else:
+        taxonomy = settings.read(source)
+        default = Classifier(taxonomy, settings.encoder_for(taxonomy))
+    return [
+        default
+        if method == Method.DEFAULT
+        else Classifier(default.taxonomy, default.choice, method, texts if method == Method.UP else ())
+        for method in chosen
+    ]
+
+
+def is_model_folder(source: Source) -> bool:
+    return not isinstance(source, Taxonomy) and Path(source).is_dir()

@@ -2,20 +2,20 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kgtax.classify.batch import Batch
-from kgtax.classify.lexical import LabelIndex, Matrix
+from kgtax.classify.lexical import LabelIndex, Matrix, Wording
 from kgtax.classify.scores import Scores
 from kgtax.classify.structure import files_at_leaves, parent_means, subtrees
 from kgtax.classify.unrelated import UNRELATED_TEXTS
 from kgtax.classify.vectors import concept_vectors, document_vectors
 from kgtax.classify.weights import Weights
-from kgtax.classify.words import WORD
 from kgtax.encode.cached import CachedEncoder
-from kgtax.encode.device import Array
+from kgtax.encode.device import Array, Device
 from kgtax.encode.encoder import Encoder, Vectors, unit_rows
 from kgtax.taxonomy.model import Taxonomy
 
@@ -39,10 +39,14 @@ class Space:
         return unit_rows(documents - self.centre) @ self.concepts.T + self.bias
 
 
+def unrelated_vectors(encoder: Encoder, weights: Weights) -> Vectors:
+    return document_vectors(Batch(UNRELATED_TEXTS, CachedEncoder(encoder)), weights)
+
+
 def zero_shot_space(taxonomy: Taxonomy, encoder: Encoder, weights: Weights) -> Space:
     concepts = concept_vectors(taxonomy, encoder, weights)
     # Encoders differ in what cosine they give to unrelated things, so evidence is measured against that.
-    chance = document_vectors(Batch(UNRELATED_TEXTS, CachedEncoder(encoder)), weights) @ concepts.T
+    chance = unrelated_vectors(encoder, weights) @ concepts.T
     typical = np.median(chance)
     spread = max(float(np.median(abs(chance - typical))) * _MAD_TO_SIGMA, 1e-4)
     # A concept near the middle of the vocabulary is near many texts that are not about it.
@@ -55,31 +59,30 @@ def zero_shot_space(taxonomy: Taxonomy, encoder: Encoder, weights: Weights) -> S
 
 
 class DefaultScorer:
-    def __init__(self, taxonomy: Taxonomy, encoder: Encoder, weights: Weights, space: Space | None = None) -> None:
-        self.taxonomy, self.weights, self.device = taxonomy, weights, encoder.device
-        self.space = space or zero_shot_space(taxonomy, encoder, weights)
-        self.labels = LabelIndex(taxonomy)
+    def __init__(self, taxonomy: Taxonomy, space: Space, weights: Weights, device: Device | None = None) -> None:
+        self.taxonomy, self.weights, self.space, self.device = taxonomy, weights, space, device or Device()
         self._concepts, self._bias = self.device.put(self.space.concepts), self.device.put(self.space.bias)
         self._parents, self._subtrees = parent_means(taxonomy.hierarchy), subtrees(taxonomy.hierarchy)
         self._power = 1.0 if files_at_leaves(taxonomy.hierarchy) else weights.thesaurus_power
 
-    def score(self, batch: Batch) -> Scores:
-        documents = self.device.put(unit_rows(document_vectors(batch, self.weights) - self.space.centre))
-        evidence = documents @ self._concepts.T + self._bias + self.device.put(self.wording(batch))
-        return self.probabilities(evidence)
+    @cached_property
+    def labels(self) -> LabelIndex:
+        return LabelIndex(self.taxonomy)
 
-    def wording(self, batch: Batch) -> Matrix:
-        """Evidence from the labels that the texts contain."""
-        weights, height = self.weights, len(batch)
-        words = [WORD.findall(passage.text) for passage in batch.passages]
-        rows = [passage.document for passage in batch.passages]
-        counts, phrases = self.labels.mentions(words, rows, height)
-        leads = [WORD.findall(lead) for lead in batch.leads]
+    def score(self, batch: Batch) -> Scores:
+        return self.probabilities(self.evidence(document_vectors(batch, self.weights), self.labels.wording(batch)))
+
+    def evidence(self, vectors: Vectors, wording: Wording) -> Array:
+        documents = self.device.put(unit_rows(vectors - self.space.centre))
+        return documents @ self._concepts.T + self._bias + self.device.put(self.from_words(wording))
+
+    def from_words(self, wording: Wording) -> Matrix:
+        weights = self.weights
         own = (
-            weights.mentions * np.log1p(counts)
-            + weights.phrase * phrases
-            + weights.coverage * self.labels.coverage(words, rows, height) ** 2
-            + weights.lead_coverage * self.labels.coverage(leads, range(height), height) ** 2
+            weights.mentions * np.log1p(wording.counts)
+            + weights.phrase * wording.phrases
+            + weights.coverage * wording.coverage**2
+            + weights.lead_coverage * wording.lead_coverage**2
         )
         return np.asarray(own + weights.parent_words * (self._parents @ own.T).T, np.float32)
 

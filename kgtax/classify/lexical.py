@@ -11,6 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from kgtax.classify.batch import Batch
+from kgtax.classify.structure import indicator
 from kgtax.classify.words import WORD, Stems, letter_groups
 from kgtax.taxonomy.labels import as_words, is_catch_all
 from kgtax.taxonomy.model import Taxonomy
@@ -38,6 +40,18 @@ class Match(NamedTuple):
     """Whether it lies inside a longer match, as "stars" does in "neutron stars"."""
 
 
+class Wording(NamedTuple):
+    """What each text says in so many words. Each matrix is documents by concepts."""
+
+    counts: Matrix
+    phrases: Matrix
+    """1 where a label of several words occurs."""
+    earliness: Matrix
+    """1 over the position of the first mention."""
+    coverage: Matrix
+    lead_coverage: Matrix
+
+
 class LabelIndex:
     def __init__(self, taxonomy: Taxonomy) -> None:
         self._stems, self._size = Stems(taxonomy.lang), len(taxonomy.concepts)
@@ -62,7 +76,7 @@ class LabelIndex:
                     groups.append(set(chain.from_iterable(map(numbered, words))))
         self._beginnings = {stems[:length] for stems in self._phrases for length in range(1, len(stems) + 1)}
         self._owners = np.array(owners, np.intp)
-        self._shares = _shares(_indicator(groups, len(self._group_numbers)))
+        self._shares = _shares(indicator(groups, len(self._group_numbers)))
         self._known_groups = functools.lru_cache(maxsize=2**16)(self._find_groups)
 
     def _find_groups(self, word: str) -> list[int]:
@@ -84,16 +98,22 @@ class LabelIndex:
                         covered_until = max(covered_until, stop)
                         yield Match(label, start, nested)
 
-    def mentions(self, texts: Sequence[Sequence[str]], rows: Sequence[int], height: int) -> tuple[Matrix, Matrix]:
-        """How often each concept is named, and whether by a label of several words. Texts add up in their row."""
-        counts, phrases = np.zeros((2, height, self._size), np.float32)
-        for row, words in zip(rows, texts, strict=True):
-            for label, _, nested in self.matches(words):
+    def wording(self, batch: Batch) -> Wording:
+        words = [WORD.findall(passage.text) for passage in batch.passages]
+        rows, height = [passage.document for passage in batch.passages], len(batch)
+        counts, phrases, earliness = np.zeros((3, height, self._size), np.float32)
+        read = [0] * height
+        for row, passage in zip(rows, words, strict=True):
+            for label, first_word, nested in self.matches(passage):
                 if not nested:
                     counts[row, label.concept] += 1
                 if label.length > 1:
                     phrases[row, label.concept] = 1
-        return counts, phrases
+                if not earliness[row, label.concept]:
+                    earliness[row, label.concept] = 1 / (1 + read[row] + first_word)
+            read[row] += len(passage)
+        in_leads = self.coverage([WORD.findall(lead) for lead in batch.leads], range(height), height)
+        return Wording(counts, phrases, earliness, self.coverage(words, rows, height), in_leads)
 
     def coverage(self, texts: Sequence[Sequence[str]], rows: Sequence[int], height: int) -> Matrix:
         """The greatest share of one of a concept's labels that one text of the row holds, in any order."""
@@ -101,17 +121,11 @@ class LabelIndex:
         step = max(1, 2**22 // max(len(self._owners), 1))
         for start in range(0, len(texts), step):
             groups = [set(chain.from_iterable(map(self._known_groups, set(w)))) for w in texts[start : start + step]]
-            shares = (_indicator(groups, self._shares.shape[0]) @ self._shares).tocoo()
+            shares = (indicator(groups, self._shares.shape[0]) @ self._shares).tocoo()
             kept = shares.data >= _LEAST_COVERAGE
             cells = np.asarray(rows[start : start + step])[shares.row[kept]], self._owners[shares.col[kept]]
             np.maximum.at(best, cells, shares.data[kept])
         return best
-
-
-def _indicator(rows: list[set[int]], width: int) -> sparse.csr_array:
-    columns = np.fromiter(chain.from_iterable(map(sorted, rows)), np.int32)
-    starts = np.cumsum([0, *map(len, rows)])
-    return sparse.csr_array((np.ones(len(columns), np.float32), columns, starts), shape=(len(rows), width))
 
 
 def _shares(labels: sparse.csr_array) -> sparse.csr_array:

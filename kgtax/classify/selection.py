@@ -1,6 +1,6 @@
 """From a matrix of scores to each document's best concepts and its path."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,6 +14,9 @@ from kgtax.taxonomy.model import Taxonomy
 
 Pick = tuple[int, float]
 """A concept's number and its score."""
+Reorder = Callable[[list[list[Pick]]], list[list[Pick]]]
+"""A second opinion on the order of each document's best concepts, of which it sees at least RERANKED."""
+RERANKED = 5
 
 
 class Picks(NamedTuple):
@@ -46,20 +49,23 @@ class Selection:
 
 class Selector:
     def __init__(self, taxonomy: Taxonomy, selection: Selection) -> None:
-        self._hierarchy, self._selection = taxonomy.hierarchy, selection
+        self._hierarchy, self.selection = taxonomy.hierarchy, selection
         self._allowed = _allowed(taxonomy, selection)
         self._columns = np.flatnonzero(self._allowed)
         self._on_paths = self._hierarchy.mask(self._hierarchy.with_ancestors(self._columns.tolist()))
         self._under = self._hierarchy.with_descendants(taxonomy.find_all(selection.under))
 
-    def pick(self, scores: Scores, device: Device) -> list[Picks]:
-        ranked = scores.direct if scores.branch is None or self._selection.level is None else scores.branch
-        best = self._best(ranked, self._columns, self._selection.k, device)
+    def pick(self, scores: Scores, device: Device, reorder: Reorder | None = None) -> list[Picks]:
+        ranked = scores.direct if scores.branch is None or self.selection.level is None else scores.branch
+        k = self.selection.k
+        best = self._best(ranked, self._columns, max(k, RERANKED) if reorder else k, device)
+        if reorder:
+            best = [picks[:k] for picks in reorder(best)]
         if scores.branch is None:
             paths = self._best_of_each_level(scores, device)
         else:
-            paths = [self.chain(picks[0][0], row) for picks, row in zip(best, device.get(scores.branch), strict=True)]
-        least = self._selection.threshold or 0
+            paths = [self._chain(picks[0], row) for picks, row in zip(best, device.get(scores.branch), strict=True)]
+        least = self.selection.threshold or 0
         return [
             Picks([pick for pick in picks if pick[1] >= least], path) for picks, path in zip(best, paths, strict=True)
         ]
@@ -83,10 +89,10 @@ class Selector:
                 by_level.append(self._best(scores.direct, columns, 1, device))
         return [[picks[0] for picks in document] for document in zip(*by_level, strict=True)]
 
-    def chain(self, concept: int, branch: NDArray[np.float32]) -> list[Pick]:
+    def _chain(self, best: Pick, branch: NDArray[np.float32]) -> list[Pick]:
         """The path through a concept: up by its likeliest nearest parents, and down by its likeliest children."""
         hierarchy, levels = self._hierarchy, self._hierarchy.levels
-        chain = [concept]
+        chain = [best[0]]
         while parents := hierarchy.parents[chain[0]]:
             chain.insert(0, max(parents, key=lambda p: (p in self._under, -levels[p], branch[p])))
         while children := [
@@ -95,7 +101,9 @@ class Selector:
             chain.append(max(children, key=branch.__getitem__))
         while not self._allowed[chain[-1]]:
             chain.pop()
-        return [(number, _rounded(float(branch[number]))) for number in chain]
+        # A reranked concept scores more than its branch did.
+        floors = dict.fromkeys(chain[: chain.index(best[0]) + 1], best[1])
+        return [(number, max(_rounded(float(branch[number])), floors.get(number, 0))) for number in chain]
 
 
 def _rounded(score: float) -> float:

@@ -1,11 +1,20 @@
 """The hierarchy as sparse matrices, so that evidence moves along it in one product."""
 
+from collections.abc import Collection, Sequence
+from itertools import chain
+
 import numpy as np
 from scipy import sparse
 
 from kgtax.taxonomy.hierarchy import Hierarchy
 
 _LEAVES_AT_BOTTOM = 0.9
+
+
+def indicator(sets: Sequence[Collection[int]], width: int) -> sparse.csr_array:
+    columns = np.fromiter(chain.from_iterable(map(sorted, sets)), np.int32)
+    starts = np.cumsum([0, *map(len, sets)])
+    return sparse.csr_array((np.ones(len(columns), np.float32), columns, starts), shape=(len(sets), width))
 
 
 def mean_over(pairs: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:

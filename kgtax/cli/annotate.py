@@ -3,39 +3,31 @@ from dataclasses import asdict, replace
 from itertools import chain
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from kgtax.choices import Method
 from kgtax.cli import options
-from kgtax.cli.inputs import DocumentInput, EncoderInput, TaxonomyInput
+from kgtax.cli.inputs import SOME_ITEMS_FAILED, DocumentInput, EncoderInput, LlmInput, SelectionInput, TaxonomyInput
 from kgtax.errors import InputError
-
-Concepts = list[str] | None
 
 
 def annotate(
     source: options.Source,
-    docs: Annotated[
-        list[str] | None, Argument(metavar="[DOCS]...", help="Files, folders, or - for standard input.")
-    ] = None,
+    docs: options.OptionalDocs = None,
     *,
     text: Annotated[list[str] | None, Option(help="A text to annotate. Repeatable.")] = None,
     output: options.Output = None,
     format: Annotated[
         str | None, Option(help="table, jsonl, json, csv, tsv, xlsx, turtle, ntriples, jsonld or rdfxml.")
     ] = None,
-    k: Annotated[int, Option("-k", metavar="N", help="The most concepts for a document.")] = 5,
-    threshold: Annotated[float | None, Option(metavar="SCORE", help="The least score, from 0 to 1.")] = None,
-    level: Annotated[int | None, Option(metavar="N", help="Choose among this level's concepts; 1 is the top.")] = None,
-    min_level: Annotated[int | None, Option(metavar="N", help="Never choose a concept above this level.")] = None,
-    under: options.Under = None,
-    exclude: Annotated[Concepts, Option(metavar="CONCEPT", help="Not this concept or its subtree. Repeatable.")] = None,
-    no_assign: Annotated[Concepts, Option(metavar="CONCEPT", help="Keep as evidence only. Repeatable.")] = None,
     also: Annotated[list[str] | None, Option(metavar="TAXONOMY", help="Another vocabulary. Repeatable.")] = None,
     method: Annotated[Method, Option(help="prior and up are the published methods.")] = Method.DEFAULT,
     background: options.Background = None,
     explain: Annotated[bool, Option("--explain", help="Give the passage and label behind each concept.")] = False,
     doc_base: Annotated[str | None, Option(metavar="IRI", help="A document's IRI is this plus its id.")] = None,
+    rerank: options.Rerank = False,
+    selection_input: SelectionInput,
+    llm_input: LlmInput,
     encoder_input: EncoderInput,
     taxonomy_input: TaxonomyInput,
     document_input: DocumentInput,
@@ -62,18 +54,11 @@ def annotate(
         also=[others.source(path, encoder_input.doc_lang) for path in also or ()],
         method=method,
         background=read_documents(background) if background else None,
+        rerank=llm_input.for_reranking(rerank),
         **asdict(encoder_input),
     )
-    results = annotator.annotate(
-        documents,
-        k=k,
-        threshold=threshold,
-        level=level,
-        min_level=min_level,
-        under=under or (),
-        exclude=exclude or (),
-        no_assign=no_assign or (),
-        explain=explain,
-    )
+    results = annotator.annotate(documents, explain=explain, **selection_input.given())
     write_annotations(results, output, format=format, doc_base=doc_base)
     document_input.exit_if_any_rejected()
+    if annotator.reranker and annotator.reranker.failed:
+        raise SystemExit(SOME_ITEMS_FAILED)

@@ -5,7 +5,7 @@ import inspect
 import logging
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, is_dataclass
+from dataclasses import asdict, dataclass, field, is_dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -139,3 +139,22 @@ class LlmInput:
 
     def chosen(self) -> Llm:
         return Llm(self.llm, self.llm_url, self.llm_timeout, self.llm_concurrency)
+
+    def for_reranking(self, wanted: bool) -> Llm | None:
+        if not wanted and (self.llm or self.llm_url):
+            raise InputError("--llm and --llm-url need --rerank")
+        return self.chosen() if wanted else None
+
+
+@dataclass
+class SelectionInput:
+    k: options.MostConcepts = 5
+    threshold: options.Threshold = None
+    level: options.Level = None
+    min_level: options.MinLevel = None
+    under: options.Under = None
+    exclude: options.Exclude = None
+    no_assign: options.NoAssign = None
+
+    def given(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if value is not None}

@@ -9,6 +9,9 @@ from kgtax.choices import OnError, Repeats, Speed
 TaxonomyFile = Annotated[str, Argument(metavar="TAXONOMY", help="SKOS in any RDF syntax, or a table.")]
 Source = Annotated[str, Argument(metavar="SOURCE", help="A taxonomy file, or a folder that `train` wrote.")]
 Docs = Annotated[list[str], Argument(metavar="DOCS...", help="Files, folders, or - for standard input.")]
+OptionalDocs = Annotated[
+    list[str] | None, Argument(metavar="[DOCS]...", help="Files, folders, or - for standard input.")
+]
 Output = Annotated[
     str | None, Option("--output", "-o", metavar="FILE", help="Where to write. The extension implies the format.")
 ]
@@ -39,6 +42,14 @@ LlmName = Annotated[
 ]
 LlmTimeout = Annotated[float, Option(metavar="SECONDS", help="How long to wait for the server's answer.")]
 LlmConcurrency = Annotated[int, Option(metavar="N", help="The most requests to the server at once.")]
+Rerank = Annotated[bool, Option("--rerank", help="Let an LLM choose among the best few, where they are close.")]
+Concepts = list[str] | None
+MostConcepts = Annotated[int, Option("-k", metavar="N", help="The most concepts for a document.")]
+Threshold = Annotated[str | None, Option(metavar="SCORE", help="The least score: 0 to 1, or auto for a model's own.")]
+Level = Annotated[int | None, Option(metavar="N", help="Choose among this level's concepts; 1 is the top.")]
+MinLevel = Annotated[int | None, Option(metavar="N", help="Never choose a concept above this level.")]
+Exclude = Annotated[Concepts, Option(metavar="CONCEPT", help="Not this concept or its subtree. Repeatable.")]
+NoAssign = Annotated[Concepts, Option(metavar="CONCEPT", help="Keep as evidence only. Repeatable.")]
 Background = Annotated[
     list[str] | None, Option(metavar="DOCS", help="Unrelated texts, from which `up` estimates its thresholds.")
 ]

@@ -68,6 +68,14 @@ def choose_device(name: str = "auto") -> str:
     return name
 
 
+def has_fast_bfloat16(device: str) -> bool:
+    import torch
+
+    if device == "cpu":
+        return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    return device.startswith("cuda") and bool(torch.cuda.is_bf16_supported(including_emulation=False))
+
+
 def _may_have_gpu() -> bool:
     """A cheap first look, because importing torch takes longer than a whole warm run."""
     if sys.platform == "darwin":

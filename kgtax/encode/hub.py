@@ -12,7 +12,7 @@ from kgtax.languages import primary
 
 log = logging.getLogger(__name__)
 
-_SETTINGS = ["*.json", "*.txt", "*.model", "*.jinja", "README.md"]
+_SETTINGS = ["*.json", "*.txt", "*.model", "*.spm", "*.jinja", "README.md"]
 _WEIGHTS = ("*.safetensors", "*pytorch_model*.bin")
 _OTHER_RUNTIMES = ("onnx", "openvino", "coreml")
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from kgtax.encode.device import choose_device
 from kgtax.encode.hub import locate_model
-from kgtax.errors import InputError, first_line
+from kgtax.errors import InputError
 from kgtax.llm.chat import Prompt, Understood
 from kgtax.llm.constraints import Vocabulary
 
@@ -26,23 +26,12 @@ class LocalModel:
     @cached_property
     def _parts(self) -> tuple[Any, Any, Vocabulary]:
         """Loaded only when some answer is not in the cache."""
-        import torch
-        import transformers
+        from kgtax.encode.pretrained import load_pretrained
 
-        transformers.utils.logging.disable_progress_bar()
-        if self._device == "cpu":
-            half = torch.cpu._is_avx512_bf16_supported()
-        else:
-            half = self._device.startswith("cuda") and torch.cuda.is_bf16_supported()
-        try:
-            tokenizer = transformers.AutoTokenizer.from_pretrained(self.files.folder)
-            if not tokenizer.chat_template:
-                raise ValueError("it has no chat template")
-            dtype = torch.bfloat16 if half else torch.float32
-            model = transformers.AutoModelForCausalLM.from_pretrained(self.files.folder, dtype=dtype)
-        except Exception as error:  # Each kind of model fails in its own way.
-            raise InputError(f"cannot be loaded as a chat model: {first_line(error)}", self.name) from None
-        return model.to(self._device).eval(), tokenizer, Vocabulary(tokenizer, model.config.vocab_size)
+        model, tokenizer = load_pretrained(self.files, self._device, "AutoModelForCausalLM")
+        if not tokenizer.chat_template:
+            raise InputError("is not a chat model: it has no chat template", self.name)
+        return model, tokenizer, Vocabulary(tokenizer, model.config.vocab_size)
 
     def complete(self, prompts: Sequence[Prompt], understood: Understood) -> Iterator[tuple[int, str]]:
         token_ids = [self._token_ids(prompt) for prompt in prompts]

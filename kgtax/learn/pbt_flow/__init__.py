@@ -1,0 +1,1 @@
+"""PBT-Flow: text augmenters in sequence, each working on everything so far."""
