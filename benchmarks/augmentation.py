@@ -26,7 +26,7 @@ def expansions(corpus: Corpus) -> list[tuple[int, str]]:
 class StandIn:
     """Answers each branch-set with the phrases that a large model once wrote for those leaves."""
 
-    name, in_process = "expansions.tsv", False
+    name, in_process, is_small = "expansions.tsv", False, False
 
     def __init__(self, corpus: Corpus) -> None:
         self._phrases = defaultdict(list)

@@ -31,7 +31,6 @@ INGREDIENTS = {
     "the first passage and the lead": ["first_passage", "lead"],
     "whole labels in the text": ["mentions", "phrase"],
     "parts of labels in the text": ["coverage", "lead_coverage"],
-    "the hub penalty": ["hub"],
     "the penalty on grouping concepts": ["grouping"],
 }
 

@@ -1,13 +1,16 @@
 import logging
 import os
+import shutil
 import signal
 import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
+from llm_server import LlmServer
 from support import SMALL_ENCODER, Outcome
 
 from kgtax import progress
+from kgtax.cache import cache_folder
 from kgtax.cli.main import main
 
 settings.register_profile(
@@ -24,6 +27,8 @@ settings.load_profile("quick")
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
     os.environ["KGTAX_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    for name in ("OPENAI_BASE_URL", "OPENAI_API_KEY", "OPENAI_MODEL", "KGTAX_LLM", "KGTAX_LLM_URL"):
+        os.environ.pop(name, None)
 
 
 @pytest.fixture(scope="session")
@@ -63,3 +68,13 @@ def cli(capsys, monkeypatch):
         return Outcome(ended.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def llm():
+    """Its port is part of the cache's key, but ports are reused, so each test starts without answers."""
+    shutil.rmtree(cache_folder("answers"))
+    cache_folder("answers").mkdir()
+    with LlmServer() as server:
+        yield server
+        server.shutdown()

@@ -2,7 +2,7 @@ import pytest
 from support import CITY, DOCUMENTS, PREFIXES, SMALL_ENCODER, TAXONOMY
 
 import kgtax
-from kgtax.classify.lexical import LabelIndex
+from kgtax.classify.lexical import Lexicon
 from kgtax.classify.words import WORD
 
 
@@ -75,12 +75,12 @@ def test_explanations_quote_the_text_and_name_the_label(annotator):
     ],
 )
 def test_label_matches(write, lang, labels, text, found):
-    index = LabelIndex(kgtax.read_taxonomy(write("v.csv", "\n".join(["label", *labels])), lang=lang))
+    index = Lexicon(kgtax.read_taxonomy(write("v.csv", "\n".join(["label", *labels])), lang=lang)).own
     assert [match.label.text for match in index.matches(WORD.findall(text)) if not match.nested] == found
 
 
 def test_a_label_inside_a_compound_is_partly_covered(write):
-    index = LabelIndex(kgtax.read_taxonomy(write("v.csv", "label\narkeologia\nkeramiikka"), lang="fi"))
+    index = Lexicon(kgtax.read_taxonomy(write("v.csv", "label\narkeologia\nkeramiikka"), lang="fi")).own
     (shares,) = index.coverage([["teollisuusarkeologiaan"]], [0], 1)
     assert shares[0] > 0.7 and shares[1] == 0
 

@@ -97,7 +97,7 @@ def augment(
         for layer in range(1, layers + 1):
             proposer = replace(proposer, taxonomy=current)
             names = [name for names in rejected.values() for name in names]
-            sieve = Sieve(current, classifier.encoder, names, wary=in_process)
+            sieve = Sieve(current, classifier.encoder, names, wary=model.is_small)
             suggested, failed = proposer.propose(model, proposer.branches(leaves_of_layer(current, layer, under)))
             kept = sieve.sift(suggested, brief.max_children)
             kept = sieve.with_tidy_descriptions(proposer.with_descriptions(model, kept))

@@ -6,15 +6,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from kgtax.augmentation.names import Key, Keys, tidied
+from kgtax.augmentation.names import Key, Keys, contrasted, spelt_alike, tidied
 from kgtax.augmentation.proposal import Proposal
 from kgtax.encode.cached import CachedEncoder
 from kgtax.encode.encoder import Encoder, Vectors, unit_rows
+from kgtax.languages import primary
 from kgtax.taxonomy.labels import as_words, is_catch_all
 from kgtax.taxonomy.model import Taxonomy
 
 # Cosines are measured from the mean between unrelated labels, where 0 is that mean and 1 is identity.
-_NEAR_REPEAT = 0.92
+_NEAR_REPEAT, _OTHER_SPELLING = 0.92, 0.7
 _SIBLING_MARGIN = 0.03
 _SYNONYM_OF_A_SMALL_MODEL = 0.7
 _LONGEST_DEFINITION = 500
@@ -106,7 +107,9 @@ class Sieve:
                 closer = set(np.flatnonzero(rivals[:size] @ vector > fit + 1e-5).tolist())
                 if parent < size and closer - hierarchy.with_ancestors([parent]) - {parent}:
                     fault = "fits another concept better"
-                elif not self._keeps_head(labels[parent], candidate.label):
+                elif primary(self._taxonomy.lang or "en") == "en" and not self._keeps_head(
+                    labels[parent], candidate.label
+                ):
                     fault = "not plainly a kind of its parent"
             fits.append(round(fit, 4))
             faults.append(fault)
@@ -118,15 +121,16 @@ class Sieve:
         return bool(own and above) and own[-1].endswith(above[-1])
 
     def _near(self, vectors: Vectors, others: Vectors, names: list[str], other_names: list[str]) -> list[list[int]]:
-        """For each name, the others that say the same. Names that differ in a number or letter, as types do, don't."""
+        """For each name, the others that say the same."""
         own = self._embed([as_words(concept.label) for concept in self._taxonomy.concepts[:200]])
         unrelated = float(np.percentile(own @ own.T, 10)) if len(own) > 3 else 0
-        least, step = unrelated + _NEAR_REPEAT * (1 - unrelated), max(1, _CELLS_PER_STEP // len(others))
+        step = max(1, _CELLS_PER_STEP // len(others))
         near: list[list[int]] = [[] for _ in names]
         for start in range(0, len(names), step):
-            for row, column in np.argwhere(vectors[start : start + step] @ others.T >= least).tolist():
-                differing = self._keys.of(names[start + row]) ^ self._keys.of(other_names[column])
-                if not any(len(stem) < 3 or not stem.isalpha() for stem in differing):
+            closeness = (vectors[start : start + step] @ others.T - unrelated) / max(1 - unrelated, 1e-6)
+            for row, column in np.argwhere(closeness >= _OTHER_SPELLING).tolist():
+                keys = self._keys.of(names[start + row]), self._keys.of(other_names[column])
+                if spelt_alike(*keys) or (closeness[row, column] >= _NEAR_REPEAT and not contrasted(*keys)):
                     near[start + row].append(column)
         return near
 

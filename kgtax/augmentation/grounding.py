@@ -49,7 +49,7 @@ class Corpus:
 
     def __init__(self, documents: Iterable[Document], classifier: Classifier) -> None:
         # Earlier proposals must not move documents, or a second run would have other prompts.
-        classifier = replace(classifier, weights=replace(classifier.weights, proposals=0))
+        classifier = replace(classifier, weights=replace(classifier.weights, proposals=0, proposed_words=0))
         self._taxonomy, self._encoder = classifier.taxonomy, classifier.encoder
         self._keys = Keys(self._taxonomy.lang)
         self._spool = tempfile.TemporaryFile()  # noqa: SIM115

@@ -1,6 +1,7 @@
 """Tidying the names that a model writes, and telling when two are the same."""
 
 import re
+from itertools import permutations
 
 from kgtax.classify.words import WORD, Stems
 from kgtax.taxonomy.labels import as_words
@@ -27,6 +28,20 @@ def tidied(name: str, like: str = "") -> str | None:
     if len(name) > _LONGEST or len(name.split()) > _MOST_WORDS:
         return None
     return name[0].upper() + name[1:] if like[:1].isupper() and name.split()[0].islower() else name
+
+
+def spelt_alike(first: Key, second: Key) -> bool:
+    """Whether they differ by one more letter inside one word, as color and colour do."""
+    if len(first - second) != 1 or len(second - first) != 1:
+        return False
+    short, long = sorted(first ^ second, key=len)
+    return len(short) > 2 and long.isalpha() and any(long[:n] + long[n + 1 :] == short for n in range(1, len(long)))
+
+
+def contrasted(first: Key, second: Key) -> bool:
+    """Whether they differ in what encoders hardly see: a number, a letter, or a prefix such as un-."""
+    marks = any(len(stem) < 3 or not stem.isalpha() for stem in first ^ second)
+    return marks or any(one.endswith(other) for one, other in permutations(first ^ second, 2))
 
 
 class Keys:

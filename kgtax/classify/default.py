@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kgtax.classify.batch import Batch
-from kgtax.classify.lexical import LabelIndex, Matrix, Wording
+from kgtax.classify.lexical import Lexicon, Matrix, Wording
 from kgtax.classify.scores import Scores
 from kgtax.classify.structure import files_at_leaves, parent_means, subtrees
 from kgtax.classify.unrelated import UNRELATED_TEXTS
@@ -49,9 +49,7 @@ def zero_shot_space(taxonomy: Taxonomy, encoder: Encoder, weights: Weights) -> S
     chance = unrelated_vectors(encoder, weights) @ concepts.T
     typical = np.median(chance)
     spread = max(float(np.median(abs(chance - typical))) * _MAD_TO_SIGMA, 1e-4)
-    # A concept near the middle of the vocabulary is near many texts that are not about it.
-    centrality = concepts @ concepts.mean(axis=0)
-    bias = -(typical + weights.hub * (centrality - centrality.mean())) / spread
+    bias = np.full(len(concepts), -typical / spread)
     if files_at_leaves(taxonomy.hierarchy):
         bias -= weights.grouping * (taxonomy.hierarchy.heights > 0)
     bias[[not concept.labelled for concept in taxonomy.concepts]] = _NEVER
@@ -66,8 +64,8 @@ class DefaultScorer:
         self._power = 1.0 if files_at_leaves(taxonomy.hierarchy) else weights.thesaurus_power
 
     @cached_property
-    def labels(self) -> LabelIndex:
-        return LabelIndex(self.taxonomy)
+    def labels(self) -> Lexicon:
+        return Lexicon(self.taxonomy)
 
     def score(self, batch: Batch) -> Scores:
         return self.probabilities(self.evidence(document_vectors(batch, self.weights), self.labels.wording(batch)))
@@ -83,6 +81,7 @@ class DefaultScorer:
             + weights.phrase * wording.phrases
             + weights.coverage * wording.coverage**2
             + weights.lead_coverage * wording.lead_coverage**2
+            + weights.proposed_words * wording.proposed
         )
         return np.asarray(own + weights.parent_words * (self._parents @ own.T).T, np.float32)
 

@@ -23,7 +23,7 @@ def explain(scorer: DefaultScorer, batch: Batch, row: int, concepts: Sequence[in
     sentences = {passage: _sentences(passage) for passage in passages}
     named: dict[int, dict[Passage, str]] = defaultdict(dict)
     for sentence in (sentence for some in sentences.values() for sentence in some):
-        for label, _, nested in scorer.labels.matches(WORD.findall(sentence.text)):
+        for label, _, nested in scorer.labels.own.matches(WORD.findall(sentence.text)):
             if not nested:
                 named[label.concept].setdefault(sentence, label.text)
 

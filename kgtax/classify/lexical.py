@@ -50,19 +50,21 @@ class Wording(NamedTuple):
     """1 over the position of the first mention."""
     coverage: Matrix
     lead_coverage: Matrix
+    proposed: Matrix
+    """The same kinds of evidence in one figure, for the proposed concepts under each concept."""
 
 
 class LabelIndex:
-    def __init__(self, taxonomy: Taxonomy) -> None:
-        self._stems, self._size = Stems(taxonomy.lang), len(taxonomy.concepts)
+    def __init__(self, names: Sequence[Sequence[str]], lang: str | None) -> None:
+        """`names` has each concept's."""
+        self._stems, self._size = Stems(lang), len(names)
         self._phrases: dict[tuple[str, ...], list[Label]] = defaultdict(list)
         self._group_numbers: dict[str, int] = defaultdict(lambda: len(self._group_numbers))
         numbered = functools.cache(lambda word: [self._group_numbers[group] for group in letter_groups(word)])
         owners, groups = [], []
-        for number, concept in enumerate(taxonomy.concepts):
+        for number, own in enumerate(names):
             seen = set()
-            names = (concept.label, *concept.alt_labels, *concept.hidden_labels)
-            for text in names if concept.labelled else ():
+            for text in own:
                 words = WORD.findall(_QUALIFIER.sub("", as_words(text)) or text)
                 stems = tuple(map(self._stems.of, words))
                 if not stems or stems in seen or (len(stems) == 1 and is_catch_all(text)):
@@ -98,7 +100,7 @@ class LabelIndex:
                         covered_until = max(covered_until, stop)
                         yield Match(label, start, nested)
 
-    def wording(self, batch: Batch) -> Wording:
+    def find(self, batch: Batch) -> Wording:
         words = [WORD.findall(passage.text) for passage in batch.passages]
         rows, height = [passage.document for passage in batch.passages], len(batch)
         counts, phrases, earliness = np.zeros((3, height, self._size), np.float32)
@@ -113,7 +115,7 @@ class LabelIndex:
                     earliness[row, label.concept] = 1 / (1 + read[row] + first_word)
             read[row] += len(passage)
         in_leads = self.coverage([WORD.findall(lead) for lead in batch.leads], range(height), height)
-        return Wording(counts, phrases, earliness, self.coverage(words, rows, height), in_leads)
+        return Wording(counts, phrases, earliness, self.coverage(words, rows, height), in_leads, np.zeros_like(counts))
 
     def coverage(self, texts: Sequence[Sequence[str]], rows: Sequence[int], height: int) -> Matrix:
         """The greatest share of one of a concept's labels that one text of the row holds, in any order."""
@@ -126,6 +128,34 @@ class LabelIndex:
             cells = np.asarray(rows[start : start + step])[shares.row[kept]], self._owners[shares.col[kept]]
             np.maximum.at(best, cells, shares.data[kept])
         return best
+
+
+class Lexicon:
+    """A taxonomy's own labels, and apart from them those of its proposals, which count for less."""
+
+    def __init__(self, taxonomy: Taxonomy) -> None:
+        names = [(c.label, *c.alt_labels, *c.hidden_labels) if c.labelled else () for c in taxonomy.concepts]
+        self.own, self._proposed = LabelIndex(names, taxonomy.lang), None
+        if taxonomy.proposed:
+            self._proposed = LabelIndex([telling_proposals(taxonomy, n) for n in range(len(names))], taxonomy.lang)
+
+    def wording(self, batch: Batch) -> Wording:
+        if self._proposed is None:
+            return self.own.find(batch)
+        found = self._proposed.find(batch)
+        return self.own.find(batch)._replace(
+            proposed=np.log1p(found.counts) + found.coverage**2 + found.lead_coverage**2
+        )
+
+
+def telling_proposals(taxonomy: Taxonomy, number: int) -> list[str]:
+    """The names proposed under a concept. One that holds the concept's own label tells nothing new about it."""
+    names = [name for proposal in taxonomy.proposals_under(number) for name in (proposal.label, *proposal.alt_labels)]
+    if not names:
+        return names
+    stem = Stems.shared(taxonomy.lang).of
+    own = set(map(stem, WORD.findall(as_words(taxonomy.concepts[number].label))))
+    return [name for name in names if not own <= set(map(stem, WORD.findall(name)))]
 
 
 def _shares(labels: sparse.csr_array) -> sparse.csr_array:

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from kgtax.classify.batch import Batch
+from kgtax.classify.lexical import telling_proposals
 from kgtax.classify.structure import child_means, parent_means
 from kgtax.classify.weights import Weights
 from kgtax.encode.cached import CachedEncoder
@@ -61,7 +62,7 @@ def _wordings(
         yield weights.synonyms, [*concept.alt_labels, *concept.hidden_labels]
         yield weights.definition, [f"{label}: {text}" for text in concept.definitions]
         yield weights.scope_note, [f"{label}: {text}" for text in concept.scope_notes]
-        yield (weights.proposals, [name for p in taxonomy.proposals_under(number) for name in (p.label, *p.alt_labels)])
+        yield weights.proposals, telling_proposals(taxonomy, number)
 
 
 def document_vectors(batch: Batch, weights: Weights) -> Vectors:

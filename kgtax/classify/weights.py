@@ -12,7 +12,7 @@ class Weights:
     synonyms: float = 1.0
     definition: float = 1.5
     scope_note: float = 0.5
-    proposals: float = 1.0
+    proposals: float = 0.5
     children: float = 0.7
     parents: float = 0.15
 
@@ -25,8 +25,8 @@ class Weights:
     phrase: float = 0.4
     coverage: float = 1.6
     lead_coverage: float = 0.5
+    proposed_words: float = 0.4
     parent_words: float = 0.2
-    hub: float = 0.2
     grouping: float = 3.0
 
     # From evidence to probability.

@@ -39,6 +39,11 @@ class Stems:
         self._lock = threading.Lock()
         self.of = functools.lru_cache(maxsize=2**16)(self._stem)
 
+    @classmethod
+    @functools.cache
+    def shared(cls, lang: str | None) -> "Stems":
+        return cls(lang)
+
     def _stem(self, word: str) -> str:
         with self._lock:
             return str(self._stemmer.stemWord(folded(word))) if self._stemmer else folded(word)

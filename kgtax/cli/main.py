@@ -1,6 +1,7 @@
 """The `kgtax` command: its subcommands, and how errors become exit statuses."""
 
 import logging
+import os
 import signal
 import sys
 from typing import Annotated
@@ -38,6 +39,7 @@ def _root(
 
 
 def main() -> None:
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     display = Display()
     display.install()
     # Unwinding, unlike the default, removes partial files.

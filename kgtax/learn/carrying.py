@@ -34,7 +34,11 @@ def carry_over(model: TrainedClassifier, taxonomy: Taxonomy, output: StrPath) ->
     parts, space = Parts.read(model.folder), zero_shot_space(taxonomy, model.encoder, model.weights)
     adaptation = parts.adaptation.carried_over(mapping, space)
     memory = parts.memory.with_columns(mapping) if parts.memory else None
-    carried = replace(parts, space=adaptation.applied_to(space), adaptation=adaptation, memory=memory)
+    ranker = parts.ranker
+    if ranker is not None:
+        known = np.setdiff1d(np.arange(mapping.shape[0]), ranker.newcomers)
+        ranker = replace(ranker, newcomers=tuple(np.flatnonzero(mapping[known].sum(axis=0) == 0).tolist()))
+    carried = Parts(adaptation.applied_to(space), adaptation, ranker, memory)
     changes = {"added": int((mapping.sum(axis=0) == 0).sum()), "removed": int((mapping.sum(axis=1) == 0).sum())}
     report = manifest.training | {"carried_over": changes}
     kept = manifest.model_dump(include={"encoder", "encoder_revision", "level", "features", "threshold", "trained_on"})

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from kgtax.classify.classifier import Classifier
-from kgtax.classify.lexical import LabelIndex, Wording
+from kgtax.classify.lexical import Lexicon, Wording
 from kgtax.classify.streaming import BatchStream
 from kgtax.classify.vectors import document_vectors
 from kgtax.documents.document import Document
@@ -36,7 +36,7 @@ class Observations:
             yield rows, self.vectors[rows], Wording(*(part[rows].toarray() for part in self.wording))
 
 
-def observe(texts: Sequence[str], classifier: Classifier, labels: LabelIndex) -> Observations:
+def observe(texts: Sequence[str], classifier: Classifier, labels: Lexicon) -> Observations:
     vectors, wordings = [], []
     with progress("Embedding documents", len(texts)) as advance:
         for _, batches in BatchStream((Document("", text) for text in texts), [classifier]):

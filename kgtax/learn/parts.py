@@ -31,6 +31,7 @@ class Parts:
         arrays["adaptation.pulls"] = self.adaptation.pulls.astype(np.float16)
         if self.ranker and self.memory:
             arrays["ranker.line_and_trust"] = np.array([self.ranker.slope, self.ranker.intercept, self.ranker.trust])
+            arrays["ranker.newcomers"] = np.array(self.ranker.newcomers, np.int64)
             arrays["memory.vectors"] = self.memory.vectors.astype(np.float16)
             for name in _SPARSE:
                 arrays |= packed(f"memory.{name}", getattr(self.memory, name))
@@ -56,4 +57,9 @@ class Parts:
         memory = Memory(
             arrays["memory.vectors"].astype(np.float32), *(unpacked(f"memory.{n}", arrays) for n in _SPARSE)
         )
-        return cls(space, adaptation, Ranker(slope, intercept, trust, trees), memory)
+        return cls(
+            space,
+            adaptation,
+            Ranker(slope, intercept, trust, trees, tuple(arrays["ranker.newcomers"].tolist())),
+            memory,
+        )

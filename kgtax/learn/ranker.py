@@ -17,6 +17,8 @@ from kgtax.learn.branches import BranchScores
 from kgtax.learn.features import FeatureMaker, log_odds
 from kgtax.learn.memory import Memory, hashed_terms
 
+_RANKS_KEPT = 10
+
 
 @dataclass(frozen=True)
 class Ranker:
@@ -26,6 +28,8 @@ class Ranker:
     trust: float
     trees: Any
     """A LightGBM booster, or None where it did not beat zero-shot."""
+    newcomers: tuple[int, ...] = ()
+    """Concepts that were added to the vocabulary after training."""
 
     def log_odds(self, features: Matrix, zero_shot_odds: Matrix) -> Matrix:
         odds = self.slope * zero_shot_odds + self.intercept
@@ -54,4 +58,14 @@ class RankerScorer(DefaultScorer):
             ranked = ranker.log_odds(candidates.features, candidates.log_odds)
             odds = np.minimum(odds, ranked.min(axis=1, keepdims=True) - 1e-3)
             np.put_along_axis(odds, candidates.concepts, ranked, 1)
+            self._keep_newcomers_in_place(odds, zero_shot.probabilities)
         return self._branches(expit(odds) * self._maker.targets)
+
+    def _keep_newcomers_in_place(self, odds: Matrix, zero_shot: Matrix) -> None:
+        """The trees would take a new concept for one that nobody uses, so it keeps at least its zero-shot rank."""
+        if self._ranker.newcomers:
+            by_zero_shot = Device().ranking(zero_shot, min(_RANKS_KEPT, odds.shape[1]))
+            by_rank = np.take_along_axis(odds, Device().ranking(odds, by_zero_shot.shape[1]), 1)
+            for row, rank in np.argwhere(np.isin(by_zero_shot, self._ranker.newcomers)):
+                concept = by_zero_shot[row, rank]
+                odds[row, concept] = max(odds[row, concept], by_rank[row, rank] + 0.01)

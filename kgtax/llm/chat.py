@@ -93,6 +93,8 @@ class LanguageModel(Protocol):
     identity: str
     """With a prompt, it fixes the answer that may be reused."""
     in_process: bool
+    is_small: bool
+    """Whether it is known to be too small to take at its word."""
 
     def complete(self, prompts: Sequence[Prompt], understood: Understood) -> Iterator[tuple[int, str | Failure]]:
         """Each prompt's position and answer, as they arrive."""

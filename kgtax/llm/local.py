@@ -14,6 +14,8 @@ from kgtax.llm.chat import Prompt, Understood
 from kgtax.llm.constraints import Vocabulary
 
 _CPU_BATCH, _GPU_BATCH = 24, 128
+# About a billion parameters.
+_SMALL_BYTES = 2.5e9
 
 
 class LocalModel:
@@ -22,6 +24,7 @@ class LocalModel:
     def __init__(self, name: str, device: str = "auto") -> None:
         self.files, self._device = locate_model(name), choose_device(device)
         self.name, self.identity = self.files.name, self.files.revision
+        self.is_small = sum(file.stat().st_size for file in self.files.folder.glob("*.safetensors")) < _SMALL_BYTES
 
     @cached_property
     def _parts(self) -> tuple[Any, Any, Vocabulary]:

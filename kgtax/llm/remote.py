@@ -25,7 +25,7 @@ _SHORTEST_SECRET = 6
 
 
 class RemoteModel:
-    in_process = False
+    in_process = is_small = False
 
     def __init__(self, url: str, name: str | None, timeout: float, concurrency: int) -> None:
         parts, self._key = urlsplit(url), os.environ.get("OPENAI_API_KEY", "").strip()
