@@ -31,7 +31,9 @@ class Annif:
 
     def run(self, *arguments: str) -> str:
         environment = os.environ | {"NLTK_DATA": str(self.folder / "nltk")}
-        done = subprocess.run([self._command, *arguments], cwd=self.folder, env=environment, capture_output=True, text=True)
+        done = subprocess.run(
+            [self._command, *arguments], cwd=self.folder, env=environment, capture_output=True, text=True
+        )
         if done.returncode:
             raise RuntimeError(done.stderr[-1500:])
         return done.stdout

@@ -30,7 +30,10 @@ def main() -> None:
         "BERT": (labelled, {"method": "bert", "validation": validation}),
         "BERT + PBT-Flow": (labelled, {"method": "bert", "validation": validation, "pbt_flow": flow}),
         "GAN-BERT": (labelled + unlabelled, {"method": "gan-bert", "validation": validation}),
-        "GAN-BERT + PBT-Flow": (labelled + unlabelled, {"method": "gan-bert", "validation": validation, "pbt_flow": flow}),
+        "GAN-BERT + PBT-Flow": (
+            labelled + unlabelled,
+            {"method": "gan-bert", "validation": validation, "pbt_flow": flow},
+        ),
     }
     print_header("", *METRICS, "minutes")
     for name, (training, settings) in rows.items():

@@ -24,6 +24,10 @@ _MOST_TOKENS = 50
 _NUMBER = re.compile(r"\D{0,40}(\d)\b\D*")
 
 
+def is_uncertain(scores: Sequence[float]) -> bool:
+    return len(scores) > 1 and scores[0] >= _LEAST_SCORE and scores[1] >= _CLOSE * scores[0]
+
+
 class Reranker:
     def __init__(self, llm: Llm, device: str = "auto") -> None:
         self._model, self._templates = llm.open(device), Templates()
@@ -35,11 +39,7 @@ class Reranker:
 
     def _reorder(self, taxonomy: Taxonomy, texts: Sequence[str], best: list[list[Pick]]) -> list[list[Pick]]:
         """The chosen concept takes the best score, and those that it passes each move down one."""
-        rows = [
-            row
-            for row, picks in enumerate(best)
-            if len(picks) > 1 and picks[0][1] >= _LEAST_SCORE and picks[1][1] >= _CLOSE * picks[0][1]
-        ]
+        rows = [row for row, picks in enumerate(best) if is_uncertain([score for _, score in picks])]
         options = [[number for number, _ in best[row][:RERANKED]] for row in rows]
         prompts = [self._prompt(taxonomy, texts[row], numbers) for row, numbers in zip(rows, options, strict=True)]
         replies = ask(self._model, prompts, lambda n, text: _choice(text, len(options[n])) is not None)

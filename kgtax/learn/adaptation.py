@@ -1,5 +1,6 @@
 """Moving the concepts towards the documents that fall under them, without labels: soft k-means."""
 
+import logging
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,13 +8,18 @@ from numpy.typing import NDArray
 from scipy import optimize, sparse
 
 from kgtax.classify.default import DefaultScorer, Space
+from kgtax.classify.lexical import Wording
 from kgtax.classify.weights import Weights
 from kgtax.encode.encoder import Vectors, unit_rows
 from kgtax.learn.observations import Observations
 
+log = logging.getLogger(__name__)
+
 _ROUNDS = 4
 # With this many documents, each change is made by half.
 _HALF_TRUSTED_AT = 200
+# Where the median best score is this low, zero-shot is mostly wrong, and adapting would entrench its errors.
+_SURE_BETWEEN = (0.2, 0.35)
 # Taking away all of the mean would erase what a skewed corpus is about.
 _CENTRING = 0.5
 _PULL, _PSEUDO_DOCUMENTS = 2.0, 4.0
@@ -60,8 +66,13 @@ class Adaptation:
 
 def adapt(scorer: DefaultScorer, corpus: Observations, unrelated: Vectors) -> tuple[Adaptation, Weights]:
     """`scorer` is the zero-shot one. The weights that come back keep the scores as cautious as its are."""
-    space, trust = scorer.space, len(corpus) / (len(corpus) + _HALF_TRUSTED_AT)
-    sample = corpus[:: -(-len(corpus) // _CONFIDENCE_SAMPLE)]
+    space, sample = scorer.space, corpus[:: -(-len(corpus) // _CONFIDENCE_SAMPLE)]
+    _, vectors, wording = next(sample.chunks())
+    confidences = scorer.probabilities(scorer.evidence(vectors, wording)).direct.max(axis=1)
+    sureness = float(np.interp(np.median(confidences), _SURE_BETWEEN, (0, 1)))
+    if sureness < 0.5:
+        log.info("Zero-shot is unsure of most of these documents, so little is learnt from them. Labels would help.")
+    trust = sureness * len(corpus) / (len(corpus) + _HALF_TRUSTED_AT)
     spread = _spread(sample.vectors, space.concepts)
     adaptation = replace(
         Adaptation.none(space),
@@ -93,17 +104,15 @@ def adapt(scorer: DefaultScorer, corpus: Observations, unrelated: Vectors) -> tu
         pulls = _PULL * trust * sums / (masses + _PSEUDO_DOCUMENTS)[:, None]
         learnt = replace(adaptation, pulls=pulls, priors=(priors - priors @ masses / masses.sum()).astype(np.float32))
         adaptation = rescaled(learnt, 1 + _GAIN * trust)
-    return adaptation, _as_cautious(scorer, adaptation.applied_to(space), sample)
+    return adaptation, _as_cautious(scorer, adaptation.applied_to(space), vectors, wording, float(confidences.mean()))
 
 
 def _spread(documents: Vectors, concepts: Vectors) -> float:
     return max(float((documents @ concepts.T).std(axis=1).mean()), 1e-6)
 
 
-def _as_cautious(scorer: DefaultScorer, space: Space, sample: Observations) -> Weights:
+def _as_cautious(scorer: DefaultScorer, space: Space, vectors: Vectors, wording: Wording, wanted: float) -> Weights:
     """Concepts that have moved to their documents look surer than they have become."""
-    _, vectors, wording = next(sample.chunks())
-    wanted = scorer.probabilities(scorer.evidence(vectors, wording)).direct.max(axis=1).mean()
     adapted = DefaultScorer(scorer.taxonomy, space, scorer.weights)
     evidence, usual = adapted.evidence(vectors, wording), scorer.weights.sharpness
 
