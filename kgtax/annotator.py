@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache, partial
 from typing import Any
 
 from kgtax.choices import Method
@@ -43,9 +44,10 @@ class Annotator:
         settings = Settings(encoder, device, speed, lang, doc_lang)
         background = None if background is None else list(as_documents(background))
         sources = [source, *([also] if isinstance(also, str) else also)]
-        self._classifiers = [open_classifiers(each, settings, [method], background)[0] for each in sources]
+        self.classifiers = [open_classifiers(each, settings, [method], background)[0] for each in sources]
         self.reranker = None if rerank is None else Reranker(rerank, device)
-        self._selectors: tuple[list[Selection], list[Selector]] = ([], [])
+        self._selectors = lru_cache(maxsize=16)(partial(_selectors, self.classifiers))
+        self._languages_seen: set[str] = set()
 
     def annotate(
         self,
@@ -62,21 +64,17 @@ class Annotator:
     ) -> Iterator[Result]:
         """One result for each document, in order. Documents are read only as results are taken."""
         selection = Selection(k, None, level, min_level, under, exclude, no_assign)
-        if explain and not all(classifier.explains for classifier in self._classifiers):
+        if explain and not all(classifier.explains for classifier in self.classifiers):
             raise InputError("--explain needs --method default, and a model that is not a network")
-        selections = [classifier.completed(selection, threshold) for classifier in self._classifiers]
-        last, selectors = self._selectors
-        if selections != last:
-            selectors = _selectors(self._classifiers, selections)
-            self._selectors = selections, selectors
-        return self._results(documents, selectors, explain)
+        selections = tuple(classifier.completed(selection, threshold) for classifier in self.classifiers)
+        return self._results(documents, self._selectors(selections), explain)
 
     def _results(self, documents: Documents, selectors: list[Selector], explain: bool) -> Iterator[Result]:
         thresholded = selectors[0].selection.threshold is not None
-        for group, batches in BatchStream(as_documents(documents), self._classifiers):
+        for group, batches in BatchStream(as_documents(documents), self.classifiers, self._languages_seen):
             by_taxonomy = [
                 _suggest(classifier, selector, batch, self.reranker, explain)
-                for classifier, selector, batch in zip(self._classifiers, selectors, batches or (), strict=False)
+                for classifier, selector, batch in zip(self.classifiers, selectors, batches or (), strict=False)
             ]
             for document in group:
                 found = [next(each) for each in by_taxonomy] if document.text.strip() else [((), ())] * len(selectors)
@@ -90,7 +88,7 @@ def annotate(source: Source, documents: Documents, **options: Any) -> list[Resul
     return list(Annotator(source, **loading).annotate(documents, **options))
 
 
-def _selectors(classifiers: list[Classifier], selections: list[Selection]) -> list[Selector]:
+def _selectors(classifiers: list[Classifier], selections: tuple[Selection, ...]) -> list[Selector]:
     """With several taxonomies, a named concept constrains only those that have it."""
     taxonomies = [classifier.taxonomy for classifier in classifiers]
     named = {option: getattr(selections[0], option) for option in ("under", "exclude", "no_assign")}

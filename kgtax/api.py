@@ -1,5 +1,8 @@
 """The Python API. Import these names from `kgtax` itself."""
 
+from collections.abc import Mapping, Sequence
+from typing import Any
+
 from kgtax.annotator import Annotator, annotate
 from kgtax.augmentation.augmenting import Augmentation, augment
 from kgtax.augmentation.reviewing import review
@@ -13,6 +16,7 @@ from kgtax.inspection import inspect
 from kgtax.learn.networks.settings import Schedule
 from kgtax.learn.pbt_flow.flow import PbtFlow
 from kgtax.llm.choice import Llm
+from kgtax.sources import Source
 from kgtax.taxonomy.model import Concept, Taxonomy
 from kgtax.taxonomy.reading import read_taxonomy
 from kgtax.taxonomy.validation.findings import Finding
@@ -46,6 +50,7 @@ __all__ = [
     "read_documents",
     "read_taxonomy",
     "review",
+    "serve",
     "to_graph",
     "train",
     "validate",
@@ -53,3 +58,10 @@ __all__ = [
     "write_evaluation",
     "write_validation",
 ]
+
+
+def serve(sources: Source | Sequence[Source] | Mapping[str, Source], **options: Any) -> None:
+    """Runs the server until interrupted, with the options of `kgtax serve`."""
+    from kgtax.server import app
+
+    app.serve(sources, **options)

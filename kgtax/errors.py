@@ -17,6 +17,18 @@ class InputError(KgtaxError):
         super().__init__(f"{place}: {cause}" if self.source else cause)
 
 
+class LimitError(InputError):
+    """The input is past one of the stated limits."""
+
+
+class NotFoundError(InputError):
+    """The server has no such project, concept or document."""
+
+
+class OverloadedError(KgtaxError):
+    """The server cannot take more work now."""
+
+
 class UnreachableError(KgtaxError):
     """A model or service could not be reached."""
 

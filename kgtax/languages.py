@@ -33,13 +33,18 @@ def language_name(tag: str) -> str:
     return names.get({"he": "iw", "nb": "no"}.get(primary(tag), primary(tag)), tag)
 
 
-def guess_language(texts: Iterable[str]) -> str | None:
-    """The language that most of the texts are in, or None if that is unclear."""
+def language_shares(texts: Iterable[str]) -> dict[str, float]:
+    """The main languages of the texts, each with its share of them. It is empty if that is unclear."""
     import pycld2
 
     sample = " . ".join(text[:1000] for text in texts)[:_SAMPLE_LENGTH]
     # CLD2 raises on control characters.
-    printable = "".join(char if char.isprintable() else " " for char in sample)
-    reliable, _, ((_, code, percent, _), *_) = pycld2.detect(printable, isPlainText=True)
+    printable = sample if sample.isprintable() else "".join(char if char.isprintable() else " " for char in sample)
+    reliable, _, found = pycld2.detect(printable, isPlainText=True)
+    return {primary(code): percent / 100 for _, code, percent, _ in found if reliable and code != "un"}
+
+
+def guess_language(texts: Iterable[str]) -> str | None:
+    """The language that most of the texts are in, or None if that is unclear."""
     # Latin is what species names in any vocabulary look like.
-    return primary(code) if reliable and percent > 50 and code not in ("un", "la") else None
+    return next((code for code, share in language_shares(texts).items() if share > 0.5 and code != "la"), None)

@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 
-from kgtax.errors import InputError
+from kgtax.errors import InputError, LimitError
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Limit:
     def check(self, amount: float, what: str, source: object, line: int | None = None) -> None:
         if amount > self.value:
             cause = f"{what} is past the limit of {self.value:,} {self.unit} (set {self.variable} to raise it)"
-            raise InputError(cause, source, line)
+            raise LimitError(cause, source, line)
 
 
 FILE_BYTES = Limit("KGTAX_MAX_FILE_BYTES", 4 * 2**30, "bytes")
@@ -31,3 +31,11 @@ TRAINING_DOCUMENTS = Limit("KGTAX_MAX_TRAINING_DOCUMENTS", 20_000, "documents")
 DEPTH = Limit("KGTAX_MAX_DEPTH", 200, "levels")
 COMPRESSION_RATIO = Limit("KGTAX_MAX_COMPRESSION_RATIO", 300, "to 1")
 XML_ENTITY_LENGTH = Limit("KGTAX_MAX_XML_ENTITY_LENGTH", 10_000, "characters")
+
+REQUEST_BYTES = Limit("KGTAX_MAX_REQUEST_BYTES", 25_000_000, "bytes")
+REQUESTS = Limit("KGTAX_MAX_REQUESTS", 256, "requests")
+SUGGESTIONS = Limit("KGTAX_MAX_SUGGESTIONS", 200_000, "suggestions")
+QUERY_SECONDS = Limit("KGTAX_MAX_QUERY_SECONDS", 30, "seconds")
+QUERY_ROWS = Limit("KGTAX_MAX_QUERY_ROWS", 1_000_000, "rows")
+QUERY_BYTES = Limit("KGTAX_MAX_QUERY_BYTES", 2**30, "bytes")
+STORE_MEMORY = Limit("KGTAX_MAX_STORE_MEMORY", 8 * 2**30, "bytes")

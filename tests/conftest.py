@@ -7,7 +7,8 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 from llm_server import LlmServer
-from support import SMALL_ENCODER, Outcome
+from serving import Server
+from support import SMALL_ENCODER, TAXONOMY, Outcome
 
 from kgtax import progress
 from kgtax.cache import cache_folder
@@ -36,6 +37,14 @@ def encoder(private_cache):
     from kgtax.encode.loading import load_encoder
 
     return load_encoder(SMALL_ENCODER, "cpu")
+
+
+@pytest.fixture(scope="session")
+def server(encoder, tmp_path_factory):
+    """One for all the tests that need no options of their own. Each uses document ids that no other does."""
+    limits = {"KGTAX_MAX_QUERY_SECONDS": "3", "KGTAX_MAX_QUERY_ROWS": "20000", "KGTAX_MAX_REQUEST_BYTES": "1000000"}
+    with Server(f"city={TAXONOMY}", "--store", tmp_path_factory.mktemp("store"), env=limits) as running:
+        yield running
 
 
 @pytest.fixture

@@ -21,9 +21,11 @@ _MOST_SCORES, _MOST_DOCUMENTS = 2**22, 4096
 class BatchStream:
     """Yields documents with, for each classifier, the batch of those that are not blank (None if all are)."""
 
-    def __init__(self, documents: Iterable[Document], classifiers: Sequence[Classifier]) -> None:
+    def __init__(
+        self, documents: Iterable[Document], classifiers: Sequence[Classifier], languages_seen: set[str] | None = None
+    ) -> None:
         self._documents, self._classifiers = documents, classifiers
-        self._language_checked: set[str] = set()
+        self._language_checked = set() if languages_seen is None else languages_seen
 
     def __iter__(self) -> Iterator[tuple[list[Document], list[Batch] | None]]:
         cut = 0

@@ -21,10 +21,10 @@ def annotate(
         str | None, Option(help="table, jsonl, json, csv, tsv, xlsx, turtle, ntriples, jsonld or rdfxml.")
     ] = None,
     also: Annotated[list[str] | None, Option(metavar="TAXONOMY", help="Another vocabulary. Repeatable.")] = None,
-    method: Annotated[Method, Option(help="prior and up are the published methods.")] = Method.DEFAULT,
+    method: options.Method = Method.DEFAULT,
     background: options.Background = None,
     explain: Annotated[bool, Option("--explain", help="Give the passage and label behind each concept.")] = False,
-    doc_base: Annotated[str | None, Option(metavar="IRI", help="A document's IRI is this plus its id.")] = None,
+    doc_base: options.DocBase = None,
     rerank: options.Rerank = False,
     selection_input: SelectionInput,
     llm_input: LlmInput,

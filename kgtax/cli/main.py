@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from kgtax import __version__
-from kgtax.cli import annotate, augment, convert, evaluate, inspect, review, train, validate
+from kgtax.cli import annotate, augment, convert, evaluate, inspect, review, serve, train, validate
 from kgtax.cli.display import Display
 from kgtax.cli.inputs import with_option_groups
 from kgtax.errors import KgtaxError
@@ -21,7 +21,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for module in (annotate, validate, convert, inspect, augment, review, train, evaluate):
+for module in (annotate, validate, convert, inspect, augment, review, train, evaluate, serve):
     app.command()(with_option_groups(getattr(module, module.__name__.rpartition(".")[2])))
 
 

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from kgtax import choices
 from kgtax.choices import OnError, Repeats, Speed
 
 TaxonomyFile = Annotated[str, Argument(metavar="TAXONOMY", help="SKOS in any RDF syntax, or a table.")]
@@ -23,6 +24,8 @@ TaxonomyFormat = Annotated[str | None, Option(metavar="FORMAT", help="For a taxo
 RepeatedNames = Annotated[Repeats, Option(help="Whether a name in several paths of a table is one concept.")]
 Encoding = Annotated[str, Option(metavar="NAME", help="The encoding of text files.")]
 
+DocBase = Annotated[str | None, Option(metavar="IRI", help="A document's IRI is this plus its id.")]
+Method = Annotated[choices.Method, Option(help="prior and up are the published methods.")]
 DocLang = Annotated[str | None, Option(metavar="TAG", help="The documents' language, if it isn't English.")]
 DocFormat = Annotated[str | None, Option(metavar="FORMAT", help="For documents whose extension doesn't tell.")]
 DocEncoding = Annotated[str | None, Option(metavar="NAME", help="The documents' encoding, if not --encoding.")]

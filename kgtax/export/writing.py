@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 from kgtax.classify.results import Result
 from kgtax.export.rows import spreadsheet_rows, write_terminal_table
@@ -36,8 +36,7 @@ def write_annotations(
     doc_base = doc_base and check_base(doc_base, "--doc-base")
     with open_output(path) as output:
         if kind in SYNTAXES:
-            graph = AnnotationGraph(doc_base, _fit_for_xml if kind == "rdfxml" else str)
-            write_stream(graph.statements(results), kind, {} if kind == "jsonld" else ANNOTATION_PREFIXES, output)
+            write_rdf(results, kind, output, doc_base)
         elif kind in TABLE_FORMATS:
             write_table(spreadsheet_rows(results), kind, output)
         elif kind == "table":
@@ -50,6 +49,11 @@ def write_annotations(
             output.write(b"[")
             output.writelines((b",\n" if n else b"\n") + _as_json(result) for n, result in enumerate(results))
             output.write(b"\n]\n")
+
+
+def write_rdf(results: Iterable[Result], syntax: str, output: IO[bytes], doc_base: str | None) -> None:
+    graph = AnnotationGraph(doc_base, _fit_for_xml if syntax == "rdfxml" else str)
+    write_stream(graph.statements(results), syntax, {} if syntax == "jsonld" else ANNOTATION_PREFIXES, output)
 
 
 def to_graph(results: Iterable[Result], *, doc_base: str | None = None) -> "rdflib.Graph":

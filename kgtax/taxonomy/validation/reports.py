@@ -17,14 +17,16 @@ def write_validation(
 ) -> None:
     """As text, `examples` limits how many findings of each check are shown."""
     kind = output_format(path, format, VALIDATION_FORMATS, "text")
-    counts = {"violations": report.count("violation"), "warnings": report.count("warning")}
     with open_output(path) as output:
-        if kind not in REPORT_FORMATS.values():
-            write_graph(report.shacl, kind, output)
-            return
-        summary = {"taxonomy": report.taxonomy, "conforms": report.conforms, **counts}
-        if kind == "json":
-            details: dict[str, object] = {"findings": [asdict(finding) for finding in report.findings]}
+        if kind in REPORT_FORMATS.values():
+            output.write(render_report("validation", kind, report_values(report, kind, examples)))
         else:
-            details = {"groups": report.by_check(), "examples": examples}
-        output.write(render_report("validation", kind, summary | details))
+            write_graph(report.shacl, kind, output)
+
+
+def report_values(report: Report, kind: str, examples: int | None = None) -> dict[str, object]:
+    counts = {"violations": report.count("violation"), "warnings": report.count("warning")}
+    summary = {"taxonomy": report.taxonomy, "conforms": report.conforms, **counts}
+    if kind == "json":
+        return summary | {"findings": [asdict(finding) for finding in report.findings]}
+    return summary | {"groups": report.by_check(), "examples": examples}

@@ -1,0 +1,1 @@
+"""HTTP: the API, the SPARQL endpoint and the pages."""
