@@ -11,7 +11,7 @@ from kgtax.documents.document import Document
 from kgtax.documents.reading import read_documents
 from kgtax.errors import InputError, KgtaxError, UnreachableError
 from kgtax.evaluator import evaluate, write_evaluation
-from kgtax.export.writing import to_graph, write_annotations
+from kgtax.export.writing import to_dataframe, to_graph, write_annotations
 from kgtax.inspection import inspect
 from kgtax.learn.networks.settings import Schedule
 from kgtax.learn.pbt_flow.flow import PbtFlow
@@ -51,6 +51,7 @@ __all__ = [
     "read_taxonomy",
     "review",
     "serve",
+    "to_dataframe",
     "to_graph",
     "train",
     "validate",

@@ -44,8 +44,12 @@ def digest(*parts: str) -> str:
 class KeyValueCache:
     """Bytes by key in one SQLite file, safe for several processes. A failure only costs time."""
 
-    def __init__(self, kind: str, name: str) -> None:
-        self._path = cache_folder(kind) / f"{name}.sqlite"
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    @classmethod
+    def named(cls, kind: str, name: str) -> "KeyValueCache":
+        return cls(cache_folder(kind) / f"{name}.sqlite")
 
     def get(self, keys: Sequence[str]) -> dict[str, bytes]:
         found: dict[str, bytes] = {}

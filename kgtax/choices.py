@@ -31,6 +31,7 @@ class Augmenter(StrEnum):
 class Speed(StrEnum):
     EXACT = "exact"
     BALANCED = "balanced"
+    FAST = "fast"
 
 
 class OnError(StrEnum):

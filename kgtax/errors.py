@@ -1,5 +1,8 @@
 """Errors that a user can act on. The command line prints them without a traceback."""
 
+from importlib import import_module
+from typing import Any
+
 
 class KgtaxError(Exception):
     """Base of every error that kgtax raises on purpose."""
@@ -33,6 +36,13 @@ class UnreachableError(KgtaxError):
     """A model or service could not be reached."""
 
     exit_status = 3
+
+
+def import_extra(module: str, extra: str) -> Any:
+    try:
+        return import_module(module)
+    except ImportError:
+        raise InputError(f"this needs {module}; in kgtax's checkout, run: pip install '.[{extra}]'") from None
 
 
 def first_line(error: BaseException) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 from kgtax.cache import digest
 from kgtax.choices import Method
 from kgtax.classify.selection import Picks, Selection, Selector
-from kgtax.classify.streaming import BatchStream
+from kgtax.classify.streaming import embedded, grouped, texts_of
 from kgtax.documents.document import Document, Documents, as_documents
 from kgtax.errors import InputError
 from kgtax.evaluation.gold import Gold, GoldReader
@@ -72,7 +72,7 @@ def evaluate(
                 counts["without_labels"] += 1
 
     picks: list[list[Picks]] = [[] for _ in classifiers]
-    for group, batches in BatchStream(labelled(), classifiers):
+    for group, batches in embedded(grouped(labelled(), classifiers), texts_of, classifiers):
         for number, (classifier, reranker) in enumerate(zip(classifiers, rerankers, strict=True)):
             found: Iterator[Picks] = iter(())
             if batches:

@@ -31,7 +31,7 @@ def inspect(
 
     require_concepts(taxonomy)
     choice = Settings(encoder, device, speed, lang, doc_lang).encoder_for(taxonomy)
-    return summarise(taxonomy) | measure_density(taxonomy, choice.load())
+    return summarise(taxonomy) | measure_density(taxonomy, choice.plain().loaded)
 
 
 def write_inspection(

@@ -91,6 +91,6 @@ class Project:
         taxonomy = self.taxonomy
         return (
             summarise(taxonomy)
-            | measure_density(taxonomy, self.classifier.encoder)
+            | measure_density(taxonomy, self.classifier.choice.plain().loaded)
             | {"tree": list(tree_lines(taxonomy))}
         )

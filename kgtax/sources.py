@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from kgtax.choices import Method, Speed, choose
 from kgtax.classify.classifier import Classifier, EncoderChoice
 from kgtax.documents.document import Documents, as_documents
-from kgtax.encode.loading import MULTILINGUAL_ENCODER, default_encoder
+from kgtax.encode.loading import MULTILINGUAL_ENCODER, SMALL_ENCODERS, default_encoder, default_skim
 from kgtax.errors import InputError
 from kgtax.formats.reading import StrPath
 from kgtax.taxonomy.model import Taxonomy
@@ -53,10 +53,11 @@ class Settings:
         return open_model(str(source), self.encoder, self.device, self.speed, self.lang)
 
     def encoder_for(self, taxonomy: Taxonomy) -> EncoderChoice:
-        name = self.encoder or default_encoder(taxonomy.lang, self.doc_lang)
-        if not self.encoder and name == MULTILINGUAL_ENCODER:
+        large, speed = default_encoder(taxonomy.lang, self.doc_lang), choose(Speed, self.speed or Speed.BALANCED)
+        name = self.encoder or (SMALL_ENCODERS[large] if speed == Speed.FAST else large)
+        if not self.encoder and large == MULTILINGUAL_ENCODER:
             log.info("Using the multilingual encoder %s.", name)
-        return EncoderChoice(str(name), self.device, choose(Speed, self.speed or Speed.BALANCED))
+        return EncoderChoice(str(name), self.device, speed, skim=default_skim(str(name), speed))
 
 
 def open_classifiers(
@@ -77,7 +78,7 @@ def open_classifiers(
     return [
         default
         if method == Method.DEFAULT
-        else Classifier(default.taxonomy, default.choice, method, texts if method == Method.UP else ())
+        else Classifier(default.taxonomy, default.choice.plain(), method, texts if method == Method.UP else ())
         for method in chosen
     ]
 

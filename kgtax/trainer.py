@@ -88,7 +88,9 @@ def train(
     rows = split(examples, held, seed, partial(augmented, list(stages.values())) if stages else None, unlabel_sparse)
     if method == TrainingMethod.GAN_BERT and not rows.unlabelled:
         log.warning("There are no unlabelled documents, which are what GAN-BERT learns more from than BERT.")
-    trainer = Trainer(classifier, method.value, rows, schedule or Schedule(), seed)
+    trainer = Trainer(
+        replace(classifier, choice=classifier.choice.plain()), method.value, rows, schedule or Schedule(), seed
+    )
     return trainer.save(output, trainer.train(), level)
 
 

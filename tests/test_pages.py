@@ -44,7 +44,9 @@ def page(browser):
 
 def test_annotating_and_deciding_by_keyboard(page, server):
     page.goto(server.url)
-    page.get_by_label("Paste a text").fill(f"😀 A letter came today, and I have read it twice over breakfast. {BUS} Nobody has ever told me why that is so.")
+    page.get_by_label("Paste a text").fill(
+        f"😀 A letter came today, and I have read it twice over breakfast. {BUS} Nobody has told me why."
+    )
     page.keyboard.press("Control+Enter")
     expect(page.locator("mark.current")).to_contain_text(BUS)
     expect(page.locator("#tree > ul > li > ul > li > ul > li").first).to_contain_text("Buses")

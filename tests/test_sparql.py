@@ -1,4 +1,3 @@
-import re
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -8,6 +7,7 @@ import pytest
 import rdflib
 from hypothesis import given
 from hypothesis import strategies as st
+from manual import blocks
 from rdflib.plugins.stores.sparqlstore import SPARQLStore
 from serving import BUS, FLOOD, problem
 from SPARQLWrapper import CSV, GET, JSON, POST, POSTDIRECTLY, TSV, TURTLE, XML, SPARQLWrapper
@@ -79,7 +79,7 @@ def test_a_query_classifies_also_through_another_engine(server):
 @pytest.mark.parametrize("page", ["rdf.md", "server.md"])
 def test_the_manuals_queries_find_something(server, page):
     server.store("manual", BUS)
-    queries = re.findall(r"```sparql\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)
+    queries = blocks(ROOT / "docs" / page, "sparql")
     assert queries
     for query in queries:
         if "SERVICE" in query:

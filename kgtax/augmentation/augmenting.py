@@ -82,7 +82,7 @@ def augment(
         key: [t for _, t in texts] for key, texts in Skos(original.graph.quads).texts(REJECTED_NARROWER).items()
     }
     proposer = Proposer(original, brief, Templates(templates), in_process, rejected)
-    classifier = Classifier(original, settings.encoder_for(original))
+    classifier = Classifier(original, settings.encoder_for(original).plain())
     with ExitStack() as stack:
         corpus = None
         if docs is not None:

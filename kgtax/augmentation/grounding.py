@@ -16,7 +16,7 @@ from kgtax.augmentation.names import Keys
 from kgtax.augmentation.proposal import Proposal
 from kgtax.classify.classifier import Classifier
 from kgtax.classify.selection import Selection, Selector
-from kgtax.classify.streaming import BatchStream
+from kgtax.classify.streaming import embedded, grouped, texts_of
 from kgtax.classify.vectors import document_vectors
 from kgtax.classify.words import WORD
 from kgtax.documents.document import Document
@@ -56,8 +56,8 @@ class Corpus:
         self._samples: dict[int, list[str]] = defaultdict(list)
         self._general: list[str] = []
         selector = Selector(self._taxonomy, Selection(k=3, threshold=_LEAST_SCORE))
-        for group, batches in BatchStream(documents, [classifier]):
-            for batch in batches or ():
+        for group, batches in embedded(grouped(documents, [classifier]), texts_of, [classifier]):
+            for batch in batches:
                 chosen = selector.pick(classifier.scorer.score(batch), self._encoder.device)
                 vectors = document_vectors(batch, classifier.weights)
                 for document, picks, vector in zip((d for d in group if d.text.strip()), chosen, vectors, strict=True):

@@ -8,6 +8,7 @@ import numpy as np
 
 from kgtax.encode.encoder import Encoder, Vectors
 from kgtax.encode.passages import SENTENCE_END, Span
+from kgtax.encode.recent import RecentVectors
 
 _SHORTEST_LEAD, _LONGEST_LEAD = 10, 400
 
@@ -21,8 +22,8 @@ class Passage(NamedTuple):
 class Batch:
     """The texts must not be blank."""
 
-    def __init__(self, texts: Sequence[str], encoder: Encoder) -> None:
-        self.texts, self.encoder = texts, encoder
+    def __init__(self, texts: Sequence[str], encoder: Encoder, recent: RecentVectors | None = None) -> None:
+        self.texts, self.encoder, self._recent = texts, encoder, recent or RecentVectors()
         self._known: dict[str, Vectors] = {}
 
     def __len__(self) -> int:
@@ -46,15 +47,16 @@ class Batch:
     def leads(self) -> list[str]:
         return [lead_of(text.strip()) for text in self.texts]
 
-    def openings(self) -> Vectors:
-        """One vector for each text, cut at the encoder's length, as the published methods have it."""
+    @cached_property
+    def openings(self) -> list[str]:
+        """What the published methods embed: each text, which the encoder cuts at its length."""
         # The first three passages hold all that the encoder reads, and spare it tokenising the rest.
         ends = {
             passage.document: passage.start + len(passage.text)
             for position, passage in enumerate(self.passages)
             if position < self.first_passages[passage.document] + 3
         }
-        return self.embed([text[: ends[row]].strip() for row, text in enumerate(self.texts)])
+        return [text[: ends[row]].strip() for row, text in enumerate(self.texts)]
 
     def count_long(self) -> int:
         """How many texts are longer than the encoder's length."""
@@ -62,7 +64,7 @@ class Batch:
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         if missing := [text for text in dict.fromkeys(texts) if text not in self._known]:
-            self._known.update(zip(missing, self.encoder.encode(missing, "document"), strict=True))
+            self._known |= self._recent.of(missing, self.encoder)
         return np.stack([self._known[text] for text in texts])
 
 

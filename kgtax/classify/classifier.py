@@ -6,12 +6,16 @@ from functools import cached_property
 from kgtax import __version__
 from kgtax.cache import digest
 from kgtax.choices import Method, Speed
+from kgtax.classify.batch import Batch
 from kgtax.classify.results import Run
 from kgtax.classify.scores import Scorer
 from kgtax.classify.selection import Selection
 from kgtax.classify.weights import Weights
+from kgtax.encode.device import choose_device
 from kgtax.encode.encoder import Encoder
-from kgtax.encode.loading import load_encoder
+from kgtax.encode.hub import ModelFiles, locate_model
+from kgtax.encode.loading import load_encoder, run_model
+from kgtax.encode.skimming import Skim, SkimmingEncoder
 from kgtax.errors import InputError
 from kgtax.taxonomy.model import Taxonomy
 
@@ -24,9 +28,34 @@ class EncoderChoice:
     device: str = "auto"
     speed: Speed = Speed.BALANCED
     revision: str | None = None
+    skim: Skim | None = None
 
-    def load(self) -> Encoder:
-        return load_encoder(self.name, self.device, self.speed, self.revision)
+    def plain(self) -> "EncoderChoice":
+        """For whatever is defined by one encoder's own vectors, as the published methods are."""
+        return replace(self, skim=None)
+
+    @cached_property
+    def is_on_cpu(self) -> bool:
+        return choose_device(self.device) == "cpu"
+
+    @cached_property
+    def files(self) -> ModelFiles:
+        return locate_model(self.name, self.revision)
+
+    def pinned_skim(self) -> Skim | None:
+        if self.skim is None or self.skim.companion is None or self.skim.companion_revision:
+            return self.skim
+        return replace(self.skim, companion_revision=locate_model(self.skim.companion).revision)
+
+    @cached_property
+    def loaded(self) -> Encoder:
+        encoder = run_model(self.files, self.device, self.speed)
+        if (skim := self.pinned_skim()) is None:
+            return encoder
+        if skim.companion is None:
+            return SkimmingEncoder(encoder, None, skim)
+        companion = load_encoder(skim.companion, self.device, self.speed, skim.companion_revision)
+        return SkimmingEncoder(encoder, companion, skim)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,9 +66,9 @@ class Classifier:
     background: tuple[str, ...] = field(default=(), repr=False)
     weights: Weights = field(default_factory=Weights, repr=False)
 
-    @cached_property
+    @property
     def encoder(self) -> Encoder:
-        return self.choice.load()
+        return self.choice.loaded
 
     @cached_property
     def scorer(self) -> Scorer:
@@ -55,6 +84,12 @@ class Classifier:
             return UpScorer(self.taxonomy, self.encoder, self.background)
         space = zero_shot_space(self.taxonomy, self.encoder, self.weights)
         return DefaultScorer(self.taxonomy, space, self.weights, self.encoder.device)
+
+    def texts_to_embed(self, batch: Batch) -> list[str]:
+        """What its scorer will ask the batch for, so that it can be embedded beforehand."""
+        if self.method != Method.DEFAULT:
+            return batch.openings
+        return [*(passage.text for passage in batch.passages), *(batch.leads if self.explains else ())]
 
     @property
     def explains(self) -> bool:
@@ -76,12 +111,12 @@ class Classifier:
 
     def _identity(self) -> tuple[str, str]:
         """The method's name, and a hash of its parameters."""
-        parameters = (__version__, repr(self.weights)) if self.method == Method.DEFAULT else self.background
-        return self.method.value, digest(*parameters)
+        own = (__version__, repr(self.weights), repr(self.choice.pinned_skim()))
+        return self.method.value, digest(*(own if self.method == Method.DEFAULT else self.background))
 
     @cached_property
     def run(self) -> Run:
-        files, taxonomy, (method, settings) = self.encoder.files, self.taxonomy, self._identity()
+        files, taxonomy, (method, settings) = self.choice.files, self.taxonomy, self._identity()
         return Run(
             method=method,
             encoder=files.name,

@@ -39,7 +39,7 @@ class PriorScorer:
         self._vectors, self._columns = self._device.put(vectors), self._device.put(columns)
 
     def score(self, batch: Batch) -> Scores:
-        return Scores((self._device.put(batch.openings()) @ self._vectors.T)[:, self._columns])
+        return Scores((self._device.put(batch.embed(batch.openings)) @ self._vectors.T)[:, self._columns])
 
     def percentiles(self, unrelated: Vectors) -> NDArray[np.float32]:
         texts, step = self._device.put(unrelated), 4096

@@ -1,82 +1,105 @@
-"""Taking a stream of documents a batch at a time, and telling the user when the encoder doesn't suit them."""
+"""Taking a stream of documents a batch at a time. One batch is embedded while others are read and scored."""
 
 import logging
-import os
-from collections.abc import Iterable, Iterator, Sequence
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
 
 from kgtax.choices import Method
 from kgtax.classify.batch import Batch
 from kgtax.classify.classifier import Classifier
+from kgtax.classify.suitability import LanguageCheck
+from kgtax.cores import usable_cores
 from kgtax.documents.document import Document
-from kgtax.encode.encoder import Encoder
-from kgtax.languages import guess_language, primary
+from kgtax.encode.recent import RecentVectors
 
 log = logging.getLogger(__name__)
+
+Item = TypeVar("Item")
 
 # A few seconds of work: enough to fill the hardware, and little enough to keep progress and output moving.
 _CHARACTERS_PER_CORE, _CHARACTERS_ON_GPU = 50_000, 4_000_000
 _MOST_SCORES, _MOST_DOCUMENTS = 2**22, 4096
+# With two, one batch is tokenised while the other has the model.
+_BATCHES_AHEAD = 2
 
 
-class BatchStream:
-    """Yields documents with, for each classifier, the batch of those that are not blank (None if all are)."""
+def _characters_per_batch(classifiers: Sequence[Classifier]) -> int:
+    return _CHARACTERS_PER_CORE * usable_cores() if classifiers[0].choice.is_on_cpu else _CHARACTERS_ON_GPU
 
-    def __init__(
-        self, documents: Iterable[Document], classifiers: Sequence[Classifier], languages_seen: set[str] | None = None
-    ) -> None:
-        self._documents, self._classifiers = documents, classifiers
-        self._language_checked = set() if languages_seen is None else languages_seen
 
-    def __iter__(self) -> Iterator[tuple[list[Document], list[Batch] | None]]:
-        cut = 0
-        for documents in self._groups():
-            texts = [document.text for document in documents if document.text.strip()]
-            if not texts:
-                yield documents, None
-                continue
-            shared = {id(c.encoder): Batch(texts, c.encoder) for c in self._classifiers}
-            batches = [shared[id(classifier.encoder)] for classifier in self._classifiers]
-            self._check_language(texts)
-            pairs = zip(self._classifiers, batches, strict=True)
-            cut += max((batch.count_long() for c, batch in pairs if c.method != Method.DEFAULT), default=0)
-            yield documents, batches
-        if cut:
-            log.warning("As published, prior and up read only the start of a long text; %d were cut.", cut)
-
-    def _groups(self) -> Iterator[list[Document]]:
-        concepts = max(len(classifier.taxonomy.concepts) for classifier in self._classifiers)
-        most = min(_MOST_DOCUMENTS, max(16, _MOST_SCORES // concepts))
-        group: list[Document] = []
-        characters, budget = 0, _CHARACTERS_PER_CORE * (os.cpu_count() or 1)
-        for document in self._documents:
-            group.append(document)
-            characters += len(document.text)
-            if characters >= budget or len(group) >= most:
-                yield group
-                group, characters = [], 0
-                if self._classifiers[0].encoder.device.torch_name not in (None, "cpu"):
-                    budget = _CHARACTERS_ON_GPU
-        if group:
+def grouped(documents: Iterable[Document], classifiers: Sequence[Classifier]) -> Iterator[list[Document]]:
+    concepts = max(len(classifier.taxonomy.concepts) for classifier in classifiers)
+    most = min(_MOST_DOCUMENTS, max(16, _MOST_SCORES // concepts))
+    group: list[Document] = []
+    characters, budget = 0, _characters_per_batch(classifiers)
+    for document in documents:
+        group.append(document)
+        characters += len(document.text)
+        if characters >= budget or len(group) >= most:
             yield group
-
-    def _check_language(self, texts: list[str]) -> None:
-        language = guess_language(texts[:50])
-        if language is None or language in self._language_checked:
-            return
-        self._language_checked.add(language)
-        for classifier in {id(c.taxonomy): c for c in self._classifiers}.values():
-            taxonomy = classifier.taxonomy
-            if not suits(classifier.encoder, language):
-                log.warning(
-                    "The documents seem to be in %r, which the encoder %s was not made for. "
-                    "Use --doc-lang %s without --encoder, or name a multilingual encoder.",
-                    *(language, classifier.encoder.files.name, language),
-                )
-            elif language != primary(taxonomy.lang or "") and language in map(primary, taxonomy.languages):
-                log.info("The documents seem to be in %r; --lang %s would use those labels.", language, language)
+            group, characters = [], 0
+    if group:
+        yield group
 
 
-def suits(encoder: Encoder, language: str) -> bool:
-    """False only if the model's card lists its languages and this is not one of them."""
-    known = encoder.files.languages()
-    return not known or language in known or "multilingual" in known
+def texts_of(documents: Iterable[Document]) -> list[str]:
+    return [document.text for document in documents if document.text.strip()]
+
+
+def embedded(
+    items: Iterable[Item],
+    texts_in: Callable[[Item], list[str]],
+    classifiers: Sequence[Classifier],
+    languages: LanguageCheck | None = None,
+) -> Iterator[tuple[Item, list[Batch]]]:
+    """Each item with a batch for each classifier, or with none if it has no texts.
+
+    Items are taken on the caller's thread, because many sources of documents allow no other.
+    """
+    languages, abandoned, cut = languages or LanguageCheck(classifiers), threading.Event(), 0
+    recent: dict[int, RecentVectors] = {}
+    waiting: deque[tuple[Item, list[Batch], Future[None]]] = deque()
+
+    def embed(batches: list[Batch]) -> None:
+        for classifier, batch in zip(classifiers, batches, strict=False):
+            # In steps, so that an interrupt need not wait for the whole of a huge document.
+            for some in _steps(classifier.texts_to_embed(batch), 3 * _characters_per_batch(classifiers)):
+                if not abandoned.is_set():
+                    batch.embed(some)
+
+    def finished(leaving: int) -> Iterator[tuple[Item, list[Batch]]]:
+        nonlocal cut
+        while len(waiting) > leaving:
+            item, batches, embedding = waiting.popleft()
+            embedding.result()
+            pairs = zip(classifiers, batches, strict=False)
+            cut += max((batch.count_long() for c, batch in pairs if c.method != Method.DEFAULT), default=0)
+            yield item, batches
+
+    with ThreadPoolExecutor(_BATCHES_AHEAD) as pool:
+        try:
+            for item in items:
+                batches = []
+                if texts := texts_in(item):
+                    languages.check(texts)
+                    encoders = {id(c.encoder): c.encoder for c in classifiers}
+                    shared = {n: Batch(texts, e, recent.setdefault(n, RecentVectors())) for n, e in encoders.items()}
+                    batches = [shared[id(classifier.encoder)] for classifier in classifiers]
+                waiting.append((item, batches, pool.submit(embed, batches)))
+                yield from finished(_BATCHES_AHEAD)
+            yield from finished(0)
+        finally:
+            abandoned.set()
+    if cut:
+        log.warning("As published, prior and up read only the start of a long text; %d were cut.", cut)
+
+
+def _steps(texts: list[str], characters: int) -> Iterator[list[str]]:
+    start = size = 0
+    for end, text in enumerate(texts, 1):
+        if (size := size + len(text)) >= characters or end == len(texts):
+            yield texts[start:end]
+            start, size = end, 0

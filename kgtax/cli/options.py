@@ -36,7 +36,9 @@ OnBadDocument = Annotated[OnError, Option(help="Stop at a broken document, or sk
 
 Encoder = Annotated[str | None, Option(metavar="NAME_OR_FOLDER", help="A sentence-transformers model.")]
 Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda, cuda:1 or mps.")]
-EncoderSpeed = Annotated[Speed | None, Option(help="exact is fp32.  [default: balanced]")]
+EncoderSpeed = Annotated[
+    Speed | None, Option(help="exact is fp32; fast skims with a small model.  [default: balanced]")
+]
 LlmUrl = Annotated[
     str | None, Option(metavar="URL", help="An OpenAI-compatible server. Without one, a small model runs here.")
 ]

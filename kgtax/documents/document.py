@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from urllib.parse import quote
 
@@ -38,13 +38,20 @@ def check_size(text: str, source: object, line: int | None = None) -> None:
     limits.DOCUMENT_BYTES.check(len(text.encode(errors="replace")), "the document", source, line)
 
 
+def is_missing(value: object) -> bool:
+    return value is None or type(value).__name__ == "NAType" or (isinstance(value, float) and math.isnan(value))
+
+
 Documents = str | Document | Iterable[str | Document | None]
 
 
 def as_documents(documents: Documents) -> Iterator[Document]:
     """Texts become documents numbered from 1. None and NaN, as in a data frame, are empty texts."""
+    # Either would give its keys as the texts.
+    if hasattr(documents, "columns") or isinstance(documents, Mapping):
+        raise InputError(f"the documents are a whole {type(documents).__name__}; give a column of texts, or Documents")
     for number, item in enumerate([documents] if isinstance(documents, str | Document) else documents, 1):
-        if item is None or (isinstance(item, float) and math.isnan(item)):
+        if is_missing(item):
             item = ""
         if isinstance(item, str):
             item = Document(str(number), item)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from kgtax.documents.document import Document, check_size
+from kgtax.documents.document import Document, check_size, is_missing
 from kgtax.errors import InputError
 from kgtax.formats.table_reading import column_key
 
@@ -69,7 +69,12 @@ def _strings(value: object, name: str, source: str, line: int) -> list[str]:
     values = value if isinstance(value, list) else [value]
     if any(isinstance(item, dict | list | bool) for item in values):
         raise InputError(f"{name!r} must be text, but it is {str(value)[:40]}", source, line)
-    return [str(item) for item in values if item is not None]
+    # A column that was saved without its type holds bytes, and a data frame marks what is missing with NaN.
+    return [
+        item.decode(errors="replace") if isinstance(item, bytes) else str(item)
+        for item in values
+        if not is_missing(item)
+    ]
 
 
 def parse_labels(value: object) -> tuple[str, ...]:

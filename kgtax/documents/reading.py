@@ -14,7 +14,7 @@ from kgtax.documents.document import Document, check_size
 from kgtax.documents.extraction import EXTRACTORS
 from kgtax.documents.fields import Fields, parse_labels
 from kgtax.documents.rdf_resources import read_resources
-from kgtax.documents.records import Outcome, read_json, read_lines, read_rows
+from kgtax.documents.records import Outcome, read_json, read_lines, read_parquet, read_rows
 from kgtax.errors import InputError
 from kgtax.formats.rdf_reading import SYNTAX_BY_EXTENSION, SYNTAXES
 from kgtax.formats.reading import Source, StrPath, format_suffix, is_clutter, sources_in
@@ -23,7 +23,7 @@ from kgtax.formats.table_reading import TABLE_FORMATS
 log = logging.getLogger(__name__)
 
 DOCUMENT_FORMATS = {
-    **{kind: kind for kind in ("jsonl", "json", "lines", *EXTRACTORS)},
+    **{kind: kind for kind in ("jsonl", "json", "lines", "parquet", *EXTRACTORS)},
     "ndjson": "jsonl",
     "txt": "text",
     "md": "markdown",
@@ -148,6 +148,8 @@ class _Reader:
                 yield error
         elif kind in SYNTAXES:
             yield from read_resources(source, kind, name_record)
+        elif kind == "parquet":
+            yield from read_parquet(source, self.fields, name_record)
         elif kind == "json":
             yield from read_json(source, self.fields, name_record)
         elif kind in TABLE_FORMATS:

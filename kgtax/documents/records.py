@@ -1,4 +1,4 @@
-"""Files that hold many documents: JSON Lines, JSON, tables, and one text a line."""
+"""Files that hold many documents: JSON Lines, JSON, Parquet, tables, and one text a line."""
 
 import json
 import re
@@ -9,7 +9,7 @@ from typing import Any
 from kgtax import limits
 from kgtax.documents.document import Document, check_size
 from kgtax.documents.fields import Fields
-from kgtax.errors import InputError
+from kgtax.errors import InputError, first_line
 from kgtax.formats.reading import LineFeeder, Source
 from kgtax.formats.table_reading import Row, Table, read_table
 
@@ -18,7 +18,7 @@ Outcome = Document | InputError
 NameRecord = Callable[[int], str]
 
 _JSON_PIECE = 2**16
-_ROWS_SAMPLED = 40
+_ROWS_SAMPLED, _PARQUET_ROWS = 40, 256
 _BRACKETED_IRI = re.compile(r"<([^\s<>:]+:[^\s<>]+)>")
 
 
@@ -93,6 +93,23 @@ def read_json(source: Source, fields: Fields, name: NameRecord) -> Iterator[Outc
     except (ijson.JSONError, UnicodeError) as error:
         cause = str(error).strip().splitlines()[0]
         raise InputError(f"not valid JSON: {cause}", source.name, line) from None
+
+
+def read_parquet(source: Source, fields: Fields, name: NameRecord) -> Iterator[Outcome]:
+    import pyarrow
+    from pyarrow import parquet
+
+    if not source.stream.seekable():
+        raise InputError("Parquet cannot be read from a pipe or an archive; give the file itself", source.name)
+    try:
+        file = parquet.ParquetFile(source.stream, buffer_size=2**20, pre_buffer=False)
+        chosen = fields.among(tuple(file.schema_arrow.names), source.name, 1)
+        columns = list(dict.fromkeys(filter(None, (*chosen.text, chosen.id, chosen.labels))))
+        batches = file.iter_batches(_PARQUET_ROWS, columns=columns, use_threads=False)
+        for count, record in enumerate(chain.from_iterable(batch.to_pylist() for batch in batches), 1):
+            yield _attempt(chosen.document, record, name(count), source.name, count)
+    except (pyarrow.ArrowException, OSError, UnicodeError) as error:
+        raise InputError(f"not valid Parquet: {first_line(error)}", source.name) from None
 
 
 def read_rows(source: Source, kind: str, fields: Fields, name: NameRecord) -> Iterator[Outcome]:

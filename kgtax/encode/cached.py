@@ -19,7 +19,7 @@ class CachedEncoder:
         self._encoder: Encoder = encoder._encoder if isinstance(encoder, CachedEncoder) else encoder
         self.files, self.arithmetic, self.dimension = encoder.files, encoder.arithmetic, encoder.dimension
         self.device, self.splitter = encoder.device, encoder.splitter
-        self._cache = KeyValueCache("vectors", digest(encoder.files.revision, encoder.arithmetic))
+        self._cache = KeyValueCache.named("vectors", digest(encoder.files.revision, encoder.arithmetic))
 
     def encode(self, texts: Sequence[str], role: Role) -> Vectors:
         keys = [digest(role, text) for text in texts]

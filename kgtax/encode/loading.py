@@ -17,6 +17,7 @@ from kgtax.encode.cached import CachedEncoder
 from kgtax.encode.device import choose_device
 from kgtax.encode.encoder import Encoder
 from kgtax.encode.hub import ModelFiles, locate_model
+from kgtax.encode.skimming import Skim
 from kgtax.errors import InputError
 from kgtax.formats.writing import output_folder
 from kgtax.languages import primary
@@ -25,6 +26,10 @@ log = logging.getLogger(__name__)
 
 ENGLISH_ENCODER = "sentence-transformers/all-mpnet-base-v2"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
+SMALL_ENCODERS = {
+    ENGLISH_ENCODER: "sentence-transformers/all-MiniLM-L6-v2",
+    MULTILINGUAL_ENCODER: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+}
 # Raise this when conversion changes, so that older results are not reused.
 _CONVERSION_VERSION = "1"
 
@@ -34,16 +39,29 @@ def default_encoder(*languages: str | None) -> str:
     return ENGLISH_ENCODER if english else MULTILINGUAL_ENCODER
 
 
+def default_skim(name: str, speed: Speed) -> Skim | None:
+    """At the balanced speed, only an encoder that has a small companion skims."""
+    if speed == Speed.FAST:
+        return Skim()
+    companion = SMALL_ENCODERS.get(name) or SMALL_ENCODERS.get(f"sentence-transformers/{name}")
+    return Skim(companion) if speed == Speed.BALANCED and companion else None
+
+
 def load_encoder(
     name: str = ENGLISH_ENCODER, device: str = "auto", speed: str = Speed.BALANCED, revision: str | None = None
 ) -> Encoder:
-    device = choose_device(device)
+    return run_model(locate_model(name, revision), device, speed)
+
+
+def run_model(files: ModelFiles, device: str, speed: str) -> Encoder:
     # Vectors say much about a text, so those of documents go to disk only on request.
     remember = os.environ.get("KGTAX_CACHE_DOCUMENTS") == "1"
-    return _load(locate_model(name, revision), device, choose(Speed, speed), remember)
+    # The two quicker speeds share their arithmetic, and so their loaded models.
+    arithmetic = Speed.EXACT if choose(Speed, speed) == Speed.EXACT else Speed.BALANCED
+    return _load(files, choose_device(device), arithmetic, remember)
 
 
-@functools.lru_cache(maxsize=2)
+@functools.lru_cache(maxsize=4)
 def _load(files: ModelFiles, device: str, speed: Speed, remember: bool) -> Encoder:
     encoder = _fastest(files, device, speed)
     return CachedEncoder(encoder) if remember else encoder

@@ -13,6 +13,7 @@ import openvino
 from tokenizers import Tokenizer
 
 from kgtax.choices import Speed
+from kgtax.cores import usable_cores
 from kgtax.encode.device import Device
 from kgtax.encode.encoder import Role, Vectors, unit_rows
 from kgtax.encode.hub import ModelFiles
@@ -52,6 +53,7 @@ class OpenVinoEncoder:
             "DYNAMIC_QUANTIZATION_GROUP_SIZE": _QUANTISATION_GROUP if arithmetic.startswith("int8") else 0,
             # Pinned threads of two runs at once would fight for the same cores.
             "ENABLE_CPU_PINNING": False,
+            "INFERENCE_NUM_THREADS": usable_cores(),
         }
         self._queue = openvino.AsyncInferQueue(core().compile_model(converted / MODEL_FILE, "CPU", options))
         self._queue.set_callback(_store_output)

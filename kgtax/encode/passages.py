@@ -18,9 +18,12 @@ _SLACK = 2
 class Splitter:
     def __init__(self, tokenizer: Tokenizer, max_tokens: int, prompt: str) -> None:
         """The tokenizer must neither pad nor truncate. It is never reconfigured, so threads can share it."""
-        self._tokenizer = tokenizer
+        self._tokenizer, self._prompt = tokenizer, prompt
         self.max_tokens = max_tokens
         self._room = max(max_tokens - len(self._tokenizer.encode(prompt)), _SLACK + 1)
+
+    def with_length(self, max_tokens: int) -> "Splitter":
+        return Splitter(self._tokenizer, max_tokens, self._prompt)
 
     def lengths(self, texts: Sequence[str]) -> list[int]:
         """How many tokens the encoder reads of each text."""

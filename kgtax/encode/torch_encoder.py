@@ -12,6 +12,7 @@ from sentence_transformers import SentenceTransformer
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from kgtax.choices import Speed
+from kgtax.cores import usable_cores
 from kgtax.encode.device import Device
 from kgtax.encode.encoder import Role, Vectors, unit_rows
 from kgtax.encode.hub import ModelFiles
@@ -29,6 +30,7 @@ _USUAL_LENGTH = 512
 class TorchEncoder:
     def __init__(self, files: ModelFiles, device: str, speed: Speed) -> None:
         transformers.utils.logging.disable_progress_bar()
+        torch.set_num_threads(min(torch.get_num_threads(), usable_cores()))
         try:
             self.model = SentenceTransformer(str(files.folder), device=device, local_files_only=True).eval()
         except Exception as error:  # Each kind of module fails in its own way.

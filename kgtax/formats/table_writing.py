@@ -3,6 +3,7 @@
 import codecs
 import csv
 import datetime
+import io
 from collections.abc import Iterable, Sequence
 from typing import IO
 
@@ -25,7 +26,9 @@ def write_table(rows: Iterable[Sequence[Cell]], kind: str, output: IO[bytes]) ->
 def _write_workbook(rows: Iterable[Sequence[Cell]], output: IO[bytes]) -> None:
     import xlsxwriter
 
-    with xlsxwriter.Workbook(output, {"in_memory": True}) as book:
+    # After a failed write, xlsxwriter would leave its archive open.
+    whole = io.BytesIO()
+    with xlsxwriter.Workbook(whole, {"in_memory": True}) as book:
         # A fixed date makes the same rows give the same bytes.
         book.set_properties({"created": datetime.datetime(2000, 1, 1)})
         sheet = book.add_worksheet()
@@ -37,3 +40,4 @@ def _write_workbook(rows: Iterable[Sequence[Cell]], output: IO[bytes]) -> None:
                 if cell != "" and write(line, column, cell):
                     raise InputError(f"row {line + 1} has more text or rows than a workbook holds; write CSV")
         sheet.autofit(400)
+    output.write(whole.getbuffer())

@@ -1,13 +1,15 @@
 """Writing files and folders so that they appear whole or not at all."""
 
+import glob
 import gzip
 import os
+import re
 import secrets
 import shutil
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, cast
 
@@ -15,8 +17,22 @@ from kgtax.errors import InputError
 from kgtax.formats.reading import StrPath, format_suffix
 
 
-def _beside(target: Path) -> Path:
-    return target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.part")
+def _beside(target: Path, kind: str = "part") -> Path:
+    return target.with_name(f".{target.name[:100]}.{os.getpid()}.{secrets.token_hex(4)}.{kind}")
+
+
+def _clear_abandoned(target: Path) -> None:
+    """Removes what killed runs had half written, and puts back a folder that one was just replacing."""
+    for leftover in target.parent.glob(f".{glob.escape(target.name[:100])}.[0-9]*.????????.*"):
+        import psutil
+
+        own = re.fullmatch(rf"\.{re.escape(target.name[:100])}\.(\d{{1,9}})\.[0-9a-f]{{8}}\.(part|old)", leftover.name)
+        if own and not psutil.pid_exists(int(own[1])):
+            with suppress(OSError):
+                if own[2] == "old" and not target.exists():
+                    leftover.rename(target)
+                else:
+                    shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink()
 
 
 @contextmanager
@@ -53,6 +69,7 @@ def _replacing(path: Path) -> Iterator[IO[bytes]]:
             yield file
         return
     target = path.resolve()
+    _clear_abandoned(target)
     partial = _beside(target)
     try:
         with partial.open("xb") as file:
@@ -70,8 +87,9 @@ def _replacing(path: Path) -> Iterator[IO[bytes]]:
 def output_folder(path: StrPath) -> Iterator[Path]:
     """An empty folder that takes the place of `path` once the block has ended without error."""
     target = Path(path).resolve()
-    partial, previous = _beside(target), _beside(target)
+    partial, previous = _beside(target), _beside(target, "old")
     with _explained(path):
+        _clear_abandoned(target)
         try:
             partial.mkdir()
             yield partial

@@ -14,11 +14,12 @@ from scipy import sparse
 
 from kgtax.choices import Speed
 from kgtax.classify.weights import Weights
+from kgtax.encode.skimming import Skim
 from kgtax.errors import InputError, first_line
 from kgtax.formats.reading import StrPath, is_clutter
 from kgtax.formats.writing import check_writable, output_folder
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST, TAXONOMY, ARRAYS, TREES, ENCODER = (
     "manifest.json",
     "taxonomy.trig",
@@ -40,6 +41,8 @@ class Manifest(pydantic.BaseModel, frozen=True):
     encoder_inside: bool
     """Whether the folder holds the encoder, because it came from a local folder or was fine-tuned."""
     speed: Speed
+    skim: Skim | None = None
+    """Format 1 has none: its encoder reads everything."""
     taxonomy: str
     lang: str | None
     scheme: str | None

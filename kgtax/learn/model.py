@@ -80,7 +80,7 @@ def open_model(
     taxonomy = read_taxonomy(folder.path / TAXONOMY, lang=manifest.lang, scheme=manifest.scheme)
     if tuple(concept.uri for concept in taxonomy.concepts) != manifest.concepts:
         raise damaged(path, "its taxonomy has other concepts than its manifest")
-    choice = EncoderChoice(manifest.encoder, device, manifest.speed, manifest.encoder_revision)
+    choice = EncoderChoice(manifest.encoder, device, manifest.speed, manifest.encoder_revision, manifest.skim)
     if manifest.encoder_inside:
         choice = replace(choice, name=str((folder.path / ENCODER).resolve()), revision=None)
     return TrainedClassifier(replace(taxonomy, name=manifest.taxonomy), choice, weights=manifest.weights, folder=folder)

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from kgtax.classify.classifier import Classifier
 from kgtax.classify.lexical import Lexicon, Wording
-from kgtax.classify.streaming import BatchStream
+from kgtax.classify.streaming import embedded, grouped, texts_of
 from kgtax.classify.vectors import document_vectors
 from kgtax.documents.document import Document
 from kgtax.encode.encoder import Vectors
@@ -39,8 +39,9 @@ class Observations:
 def observe(texts: Sequence[str], classifier: Classifier, labels: Lexicon) -> Observations:
     vectors, wordings = [], []
     with progress("Embedding documents", len(texts)) as advance:
-        for _, batches in BatchStream((Document("", text) for text in texts), [classifier]):
-            for batch in batches or ():
+        groups = grouped((Document("", text) for text in texts), [classifier])
+        for _, batches in embedded(groups, texts_of, [classifier]):
+            for batch in batches:
                 vectors.append(document_vectors(batch, classifier.weights))
                 wordings.append([sparse.csr_array(part) for part in labels.wording(batch)])
                 advance(len(batch))

@@ -30,6 +30,7 @@ def save(
         "encoder_revision": files.revision,
         "encoder_inside": not files.from_hub,
         "speed": classifier.choice.speed,
+        "skim": classifier.choice.pinned_skim(),
         "taxonomy": taxonomy.name,
         "lang": taxonomy.lang,
         "scheme": taxonomy.scheme,

@@ -20,7 +20,7 @@ def ask(
     model: LanguageModel, prompts: Sequence[Prompt], understood: Understood = lambda *_: True
 ) -> list[Answer | Failure]:
     """Each answer is saved as it arrives. Failures are not, so the next run asks again."""
-    cache = KeyValueCache("answers", digest(model.identity))
+    cache = KeyValueCache.named("answers", digest(model.identity))
     hashes = [prompt.hash for prompt in prompts]
     known: dict[str, Answer | Failure] = {key: Answer(*json.loads(saved)) for key, saved in cache.get(hashes).items()}
     missing = list({key: position for position, key in enumerate(hashes) if key not in known}.values())

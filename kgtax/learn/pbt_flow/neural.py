@@ -53,7 +53,7 @@ def filled_in(seed: int, name: str, device: str, texts: Sequence[str]) -> list[s
 
 
 def _cached(task: str, files: ModelFiles, inputs: Sequence[str], run: Callable[[list[str]], list[str]]) -> list[str]:
-    cache = KeyValueCache("augmented", digest(files.revision, task))
+    cache = KeyValueCache.named("augmented", digest(files.revision, task))
     known = cache.get([digest(text) for text in set(inputs)])
     missing = sorted({text for text in inputs if digest(text) not in known}, key=lambda text: (len(text), text))
     with progress(task, len(missing)) as advance:
