@@ -8,6 +8,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 PYTHON = ROOT / ".venv" / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+# Where it may, Python compiles what it imports, which is a small part of what is installed.
+INSTALL = ("install", "--compile" if sys.dont_write_bytecode else "--no-compile")
 CPU_TORCH = "torch==2.13.0+cpu"
 CPU_INDEX = "https://download.pytorch.org/whl/cpu"
 
@@ -19,7 +21,7 @@ def pip(*arguments: str, silent: bool = False) -> bool:
 
 def install_cpu_torch() -> bool:
     """From wherever pip is set up to look, and failing that from PyTorch's own index."""
-    return pip("install", CPU_TORCH, silent=True) or pip("install", CPU_TORCH, "--index-url", CPU_INDEX)
+    return pip(*INSTALL, CPU_TORCH, silent=True) or pip(*INSTALL, CPU_TORCH, "--index-url", CPU_INDEX)
 
 
 def main() -> None:
@@ -32,7 +34,7 @@ def main() -> None:
     wants_cpu_build = sys.platform == "linux" and shutil.which("nvidia-smi") is None
     if wants_cpu_build and not pip("show", "torch", silent=True) and not install_cpu_torch():
         sys.exit("Could not install PyTorch's CPU build. Install any torch into .venv, then run this again.")
-    if not pip("install", "--editable", ".[dev]"):
+    if not pip(*INSTALL, "--editable", ".[dev]"):
         sys.exit("The installation failed; pip's message is above.")
 
 

@@ -1,6 +1,5 @@
 import logging
 import os
-import shutil
 import signal
 import sys
 
@@ -11,8 +10,10 @@ from serving import Server
 from support import SMALL_ENCODER, TAXONOMY, Outcome
 
 from kgtax import progress
-from kgtax.cache import cache_folder
 from kgtax.cli.main import main
+
+# Idle threads of one worker would spin on the other's core.
+os.environ["OMP_NUM_THREADS"] = "1"
 
 settings.register_profile(
     "quick",
@@ -27,7 +28,9 @@ settings.load_profile("quick")
 
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
-    os.environ["KGTAX_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    # Parallel workers share one, so that each model is converted once.
+    own = tmp_path_factory.getbasetemp()
+    os.environ["KGTAX_CACHE"] = str((own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "cache")
     for name in ("OPENAI_BASE_URL", "OPENAI_API_KEY", "OPENAI_MODEL", "KGTAX_LLM", "KGTAX_LLM_URL"):
         os.environ.pop(name, None)
 
@@ -81,9 +84,6 @@ def cli(capsys, monkeypatch):
 
 @pytest.fixture
 def llm():
-    """Its port is part of the cache's key, but ports are reused, so each test starts without answers."""
-    shutil.rmtree(cache_folder("answers"))
-    cache_folder("answers").mkdir()
     with LlmServer() as server:
         yield server
         server.shutdown()

@@ -2,6 +2,7 @@
 
 import json
 import re
+import secrets
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
@@ -44,7 +45,8 @@ def sensible(body, children=CHILDREN):
 class LlmServer(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        # The address is part of the cache's key, and ports are reused.
+        self.url = f"http://127.0.0.1:{self.server_port}/{secrets.token_hex(4)}/v1"
         self.options = ("--llm-url", self.url, "--llm", "mock")
         self.reply, self.requests, self.keys = sensible, [], []
         self.lock, self.open_now, self.most_open = threading.Lock(), 0, 0

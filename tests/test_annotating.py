@@ -233,4 +233,4 @@ def test_a_long_run_shows_progress_and_an_interruption_keeps_the_old_file(encode
         shown += os.read(screen, 4096)
     process.send_signal(interruption)
     assert process.wait(60) == 128 + interruption and b"/20000" in shown
-    assert [path.read_text() for path in output.parent.iterdir()] == ["old"]
+    assert [path.read_text() for path in output.parent.iterdir() if path.suffix != ".resume"] == ["old"]

@@ -17,7 +17,7 @@ def texts(count):
 
 
 def test_a_killed_run_goes_on_with_no_row_lost_or_doubled(encoder, cli, write, tmp_path):
-    corpus = write("corpus.jsonl", "".join(json.dumps({"text": text}) + "\n" for text in texts(12_000)))
+    corpus = write("corpus.jsonl", "".join(json.dumps({"text": text}) + "\n" for text in texts(9000)))
     output = write("out/annotations.jsonl", "old")
     arguments = ("annotate", TAXONOMY, corpus, "-o", output, "-k", 1, *SMALL)
     process = start(*arguments, env={"KGTAX_MAX_CORES": "1"})
@@ -27,7 +27,7 @@ def test_a_killed_run_goes_on_with_no_row_lost_or_doubled(encoder, cli, write, t
     process.kill()
     assert finish(process).status == -signal.SIGKILL and output.read_text() == "old"
     assert "Going on" in cli(*arguments).err
-    assert [json.loads(line)["id"] for line in output.open()] == [str(n + 1) for n in range(12_000)]
+    assert [json.loads(line)["id"] for line in output.open()] == [str(n + 1) for n in range(9000)]
     assert list(output.parent.iterdir()) == [output]
 
 

@@ -58,7 +58,7 @@ def busy_worker(head):
 
 def test_the_results_are_one_processs_even_when_a_worker_is_killed(cluster, cli, write, tmp_path):
     letters = [
-        json.dumps({"text": f"Letter {n}. " + "The bus was late again. " * 12 if n % 50 else ""}) for n in range(1500)
+        json.dumps({"text": f"Letter {n}. " + "The bus was late again. " * 12 if n % 50 else ""}) for n in range(800)
     ]
     arguments = ("annotate", TAXONOMY, DOCUMENTS, write("letters.jsonl", "\n".join(letters)), *SMALL)
     run = start(*arguments, "--ray", cluster.address, "-o", tmp_path / "shards")

@@ -80,7 +80,7 @@ def test_two_writers_at_once_leave_one_whole_file(tmp_path):
     assert contents(tmp_path) == {tmp_path / "out": b"first"}
 
 
-def test_a_cache_that_cannot_be_written_only_costs_time(write):
-    arguments = ("annotate", TAXONOMY, "--text", "The bus is late.", *SMALL)
-    outcome = finish(start(*arguments, env={"KGTAX_CACHE": str(write("file", "") / "cache")}))
+def test_a_cache_that_cannot_be_written_only_costs_time(encoder, cli, write, monkeypatch):
+    monkeypatch.setenv("KGTAX_CACHE", str(write("file", "") / "cache"))
+    outcome = cli("annotate", TAXONOMY, "--text", "The bus is late.", *SMALL)
     assert outcome.rows[0]["concepts"][0]["label"] == "Buses" and "set KGTAX_CACHE" in outcome.err

@@ -39,7 +39,7 @@ def write_annotations(
     doc_base = doc_base and check_base(doc_base, "--doc-base")
     if path is not None and is_for_shards(path):
         kind = output_format(None, format, ANNOTATION_FORMATS, "jsonl")
-        extension = next(extension for extension, name in ANNOTATION_FORMATS.items() if name == kind)
+        extension = SYNTAXES[kind].file_extension if kind in SYNTAXES else "txt" if kind == "table" else kind
         write_shards(results, path, extension, lambda some, file: _write_file(some, file, kind, doc_base))
     else:
         default = "table" if sys.stdout.isatty() else "jsonl"
