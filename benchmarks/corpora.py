@@ -50,6 +50,10 @@ class Corpus:
         return kgtax.read_taxonomy(self.taxonomy_file, doc_lang=guess_language(d.text for d in self.documents[:200]))
 
     @property
+    def judged(self) -> list[kgtax.Document]:
+        return self.documents[-1000:] if self.folder.name == "uat" else self.documents
+
+    @property
     def one_path(self) -> bool:
         return all(len(document.labels) == 1 for document in self.documents)
 

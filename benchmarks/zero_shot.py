@@ -35,16 +35,12 @@ INGREDIENTS = {
 }
 
 
-def judged(corpus: Corpus) -> list[kgtax.Document]:
-    return corpus.documents[-1000:] if corpus.folder.name == "uat" else corpus.documents
-
-
 def without(corpus: Corpus, names: list[str]) -> float:
     from kgtax import sources
 
     weights, classifier = replace(Weights(), **dict.fromkeys(names, 0.0)), sources.Classifier
     with patch.object(sources, "Classifier", lambda *arguments: classifier(*arguments, weights=weights)):
-        return metrics(corpus.taxonomy, judged(corpus))[corpus.headline]
+        return metrics(corpus.taxonomy, corpus.judged)[corpus.headline]
 
 
 def skewed(documents: list[kgtax.Document]) -> list[kgtax.Document]:
@@ -57,6 +53,7 @@ def skewed(documents: list[kgtax.Document]) -> list[kgtax.Document]:
 def main() -> None:
     arguments = parser(__doc__, (*ONE_PATH, "wos-11967", *MULTI_LABEL))
     arguments.add_argument("--no-ablation", action="store_true")
+    arguments.add_argument("--methods", nargs="+", default=("prior", "up", "default", "train"))
     options = arguments.parse_args()
     cache_document_vectors()
     corpora = {name: Corpus(options.data / name) for name in options.corpora}
@@ -65,16 +62,16 @@ def main() -> None:
     def figures(name: str, method: str) -> dict:
         corpus = corpora[name]
         if method == "train":
-            return metrics_after_training(corpus.taxonomy, unlabelled(corpus.documents), judged(corpus))
-        return metrics(corpus.taxonomy, judged(corpus), method)
+            return metrics_after_training(corpus.taxonomy, unlabelled(corpus.documents), corpus.judged)
+        return metrics(corpus.taxonomy, corpus.judged, method)
 
     print_header("Mean macro-F1 (one path), or F1@5", *corpora)
-    for method in ("prior", "up", "default", "train"):
+    for method in options.methods:
         print_row(method, (figures(name, method)[corpus.headline] for name, corpus in corpora.items()))
     for method in ("default", "train"):
         print_row(f"calibration error, {method}", (figures(name, method)["calibration_error"] for name in corpora))
     print_header("Macro-F1 by level", *(one_path := [name for name in corpora if corpora[name].one_path]))
-    for method in ("prior", "up", "default", "train"):
+    for method in options.methods:
         rows = ([f"{v:.3f}"[1:] for k, v in figures(n, method).items() if k.startswith("macro")] for n in one_path)
         print_row(method, map(" ".join, rows))
 

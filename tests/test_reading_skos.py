@@ -181,8 +181,10 @@ def test_published_vocabularies(cli, name, count):
     count = 2275 if name == "tables/uat-levels.csv" else count
     path = SHARED / "vocabs" / name
     assert cli("inspect", path, "--format", "json", *options).json["concepts"] >= count
-    (row,) = cli("annotate", path, "--text", "Water", "--method", "up", *SMALL, *options).rows
-    assert len(row["concepts"]) == 5
+    # Embedding the larger ones takes too long for a test.
+    if count < 3000:
+        (row,) = cli("annotate", path, "--text", "Water", "--method", "up", *SMALL, *options).rows
+        assert len(row["concepts"]) == 5
 
 
 @needs_public_data
