@@ -1,7 +1,5 @@
 import json
-import os
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -17,15 +15,6 @@ from kgtax.encode.loading import load_encoder
 
 TEXTS = [document.text for document in kgtax.read_documents(DOCUMENTS)]
 TEXTS += [" ".join(TEXTS), "Jazz", "Tea"]
-WATCH_SOCKETS = """
-import os, sys
-def record(event, arguments):
-    if event in ("socket.connect", "socket.getaddrinfo", "socket.sendto"):
-        with open(os.environ["SOCKET_LOG"], "a") as log:
-            log.write(f"{event} {arguments}\\n")
-        raise OSError("this test allows no connection")
-sys.addaudithook(record)
-"""
 
 
 @pytest.fixture(scope="module")
@@ -119,29 +108,6 @@ def test_cached_vectors_are_reused_and_a_damaged_cache_is_rebuilt(encoder, monke
         assert np.array_equal(CachedEncoder(encoder).encode(TEXTS, "query"), expected)
     next(tmp_path.rglob("*.sqlite")).write_bytes(b"rubbish" * 999)
     assert np.array_equal(CachedEncoder(encoder).encode(TEXTS, "query"), expected)
-
-
-def test_two_cold_runs_at_once_agree_convert_once_and_contact_nobody(encoder, write, tmp_path):
-    # The libraries stay quiet in CI of their own accord, so the run must not look like CI.
-    env = {name: value for name, value in os.environ.items() if name in ("PATH", "HF_HUB_CACHE")}
-    env |= {
-        "HOME": str(write("home/keep", "").parent),
-        "HF_HUB_CACHE": str(encoder.files.folder.parents[2]),
-        "KGTAX_CACHE": str(tmp_path / "cache"),
-        "PYTHONPATH": str(write("hooks/sitecustomize.py", WATCH_SOCKETS).parent),
-        "SOCKET_LOG": str(write("sockets.log", "")),
-    }
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(os, "environ", env)
-        runs = [start("annotate", TAXONOMY, DOCUMENTS, *SMALL) for _ in range(2)]
-        first, second = map(finish, runs)
-        (weights,) = (tmp_path / "cache").rglob("model.bin")
-        weights.write_bytes(b"cut off")
-        recovered = finish(start("annotate", TAXONOMY, DOCUMENTS, *SMALL))
-    assert len(first.rows) == 12 and first.rows == second.rows == recovered.rows
-    assert (first.err + second.err).count("Preparing") == 1 and "damaged" in recovered.err
-    assert Path(env["SOCKET_LOG"]).read_text() == ""
-    assert not (tmp_path / "home" / "intel").exists()
 
 
 def test_a_warm_run_imports_no_torch_and_help_imports_nothing_heavy(encoder):

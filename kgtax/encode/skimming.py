@@ -17,7 +17,8 @@ class Skim:
 
     companion: str | None = None
     companion_revision: str | None = None
-    companion_share: float = 0.5
+    companion_shares: tuple[float, float] = (0.3, 0.8)
+    """The companion's weight when the encoder has read all of a passage, and as it reads next to none."""
     passage_tokens: int = 384
     least_characters: int = 300
     part: float = 0.3
@@ -38,12 +39,15 @@ class SkimmingEncoder:
         self.arithmetic = f"{encoder.arithmetic} {companion and companion.arithmetic} {skim}"
 
     def encode(self, texts: Sequence[str], role: Role) -> Vectors:
-        own = self._encoder.encode(list(map(self._skim.opening, texts)) if role == "document" else texts, role)
+        openings = list(map(self._skim.opening, texts)) if role == "document" else texts
+        own = self._encoder.encode(openings, role)
         if self._companion is None:
             return own
-        whole = _read_whole(self._companion, texts) if role == "document" else self._companion.encode(texts, role)
-        share = self._skim.companion_share
-        return np.hstack([own * (1 - share) ** 0.5, whole * share**0.5])
+        if role == "query":
+            return unit_rows(np.hstack([own, self._companion.encode(texts, role)]))
+        skipped = [1 - len(opening) / (len(text) or 1) for opening, text in zip(openings, texts, strict=True)]
+        shares = np.interp(skipped, (0, 1), self._skim.companion_shares).astype(np.float32)[:, None]
+        return unit_rows(np.hstack([own * (1 - shares), _read_whole(self._companion, texts) * shares]))
 
 
 def _read_whole(encoder: Encoder, texts: Sequence[str]) -> Vectors:

@@ -13,11 +13,13 @@ from typing import Any
 
 from kgtax import limits
 from kgtax.errors import InputError, first_line
+from kgtax.store.changes import Changes
 from kgtax.store.folder import StoreFolder
 from kgtax.store.queries import run_query
 from kgtax.store.records import Records
 
-_RECORD_JOBS = ("write", "decide", "load", "delete", "with_id", "describe", "documents", "export", "corpus", "projects")
+_READING = ("with_id", "describe", "documents", "export", "corpus", "projects")
+_CHANGING = ("write", "decide", "load", "delete")
 
 
 class Worker:
@@ -28,8 +30,8 @@ class Worker:
 
     def _open(self, path: str) -> None:
         folder = StoreFolder(path)
-        records = Records(folder.store)
-        self._jobs |= {name: getattr(records, name) for name in _RECORD_JOBS}
+        for owner, jobs in ((Records(folder.store), _READING), (Changes(folder.store), _CHANGING)):
+            self._jobs |= {name: getattr(owner, name) for name in jobs}
         self._jobs |= {
             "hold_taxonomies": folder.hold_taxonomies,
             "query": partial(run_query, folder.store, self._classify),
