@@ -65,7 +65,7 @@ def share_of_peak(corpus: Corpus, device: str) -> None:
 
     encoder, texts = load_encoder(device=device), [document.text for document in corpus.documents[:200]]
     encoder.encode(texts[:8], "document")
-    work = sum(_LAYERS * n * (24 * _WIDTH**2 + 4 * n * _WIDTH) for n in encoder.splitter.lengths(texts))
+    work = sum(_LAYERS * n * (24 * _WIDTH**2 + 4 * n * _WIDTH) for n in map(len, encoder.splitter.token_ids(texts)))
     reached = work / seconds_for(encoder.encode, texts, "document")
     half = torch.bfloat16 if device == "cpu" else torch.float16
     print_header(f"The large encoder reaches {reached / 1e9:.0f} Gop/s", "Peak, Gop/s", "Share")

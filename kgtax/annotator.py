@@ -19,6 +19,7 @@ from kgtax.journal import Journal, journal_for
 from kgtax.llm.choice import Llm
 from kgtax.reranking import Reranker
 from kgtax.sources import Settings, Source, open_classifiers
+from kgtax.workers import choose_locally
 
 
 class _Group(NamedTuple):
@@ -56,7 +57,8 @@ class Annotator:
         sources = [source, *([also] if isinstance(also, str) else also)]
         self.classifiers = [open_classifiers(each, settings, [method], background)[0] for each in sources]
         self.reranker = None if rerank is None else Reranker(rerank, device)
-        chooser = partial(Chooser, self.classifiers, reranker=self.reranker, languages=LanguageCheck(self.classifiers))
+        chooser = partial(Chooser, self.classifiers, reranker=self.reranker)
+        self._languages = LanguageCheck(self.classifiers)
         self._ray, self._cached_chooser = ray, lru_cache(maxsize=16)(chooser)
 
     def annotate(self, documents: Documents, **options: Any) -> Iterator[Result]:
@@ -97,10 +99,10 @@ class Annotator:
     def _results(self, documents: Documents, chooser: Chooser, journal: Journal | None) -> Iterator[Result]:
         groups = (
             _Group(some, journal.recall(chooser.identity, texts_of(some)) if journal else {})
-            for some in grouped(as_documents(documents), self.classifiers)
+            for some in grouped(as_documents(documents), self.classifiers, self._languages)
         )
-        choose = chooser.choose if self._ray is None else partial(choose_on_ray, self._ray, chooser)
-        for group, chosen in choose(groups, _Group.open_texts):
+        choose = choose_locally if self._ray is None else partial(choose_on_ray, self._ray)
+        for group, chosen in choose(chooser, groups, _Group.open_texts):
             fresh = dict(zip(group.open_texts(), chosen, strict=True))
             # What a failed reranker left in its first order must be asked again.
             if journal and not (self.reranker and self.reranker.failed):

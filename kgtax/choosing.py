@@ -14,7 +14,6 @@ from kgtax.classify.explanation import explain as find_evidence
 from kgtax.classify.results import Evidence, Result, Run, Suggestion
 from kgtax.classify.selection import Pick, Selection, Selector
 from kgtax.classify.streaming import Item, embedded
-from kgtax.classify.suitability import LanguageCheck
 from kgtax.documents.document import Document
 from kgtax.reranking import Reranker
 
@@ -38,15 +37,14 @@ class Chooser:
         selections: Sequence[Selection],
         explain: bool,
         reranker: Reranker | None = None,
-        languages: LanguageCheck | None = None,
     ) -> None:
         self.classifiers, self.selections, self.explain = classifiers, selections, explain
-        self._reranker, self._languages = reranker, languages or LanguageCheck(classifiers)
+        self.reranker = reranker
         self._selectors = _selectors(classifiers, selections)
 
     @cached_property
     def runs(self) -> list[Run]:
-        reranker = self._reranker.name if self._reranker else None
+        reranker = self.reranker.name if self.reranker else None
         pairs = zip(self.classifiers, self.selections, strict=True)
         return [replace(classifier.run, level=selection.level, reranker=reranker) for classifier, selection in pairs]
 
@@ -59,12 +57,12 @@ class Chooser:
     def choose(
         self, items: Iterable[Item], texts_in: Callable[[Item], list[str]]
     ) -> Iterator[tuple[Item, list[Choices]]]:
-        for item, batches in embedded(items, texts_in, self.classifiers, self._languages):
+        for item, batches in embedded(items, texts_in, self.classifiers):
             yield item, list(zip(*map(self._choices, self.classifiers, self._selectors, batches), strict=True))
 
     def _choices(self, classifier: Classifier, selector: Selector, batch: Batch) -> Iterator[Choice]:
         scorer = classifier.scorer
-        reorder = self._reranker.for_texts(classifier.taxonomy, batch.texts) if self._reranker else None
+        reorder = self.reranker.for_texts(classifier.taxonomy, batch.texts) if self.reranker else None
         for row, picks in enumerate(selector.pick(scorer.score(batch), classifier.encoder.device, reorder)):
             evidence = []
             if self.explain and isinstance(scorer, DefaultScorer):
@@ -100,10 +98,16 @@ def _suggestions(classifier: Classifier, run: Run, choice: Choice) -> tuple[list
     # The published methods' paths need not be chains.
     chain = [number for number, _ in steps] if classifier.method == Method.DEFAULT else []
 
+    def labels_of(numbers: list[int]) -> tuple[str, ...]:
+        return tuple([taxonomy.concepts[number].label for number in numbers])
+
+    chain_labels, main_path = labels_of(chain), taxonomy.hierarchy.main_path
+
     def suggestion(pick: Pick, evidence: Evidence | None = None) -> Suggestion:
         number, score = pick
-        above = chain[: chain.index(number)] if number in chain else taxonomy.hierarchy.main_path(number)[:-1]
-        concept, labels = taxonomy.concepts[number], tuple([taxonomy.concepts[n].label for n in above])
+        concept = taxonomy.concepts[number]
+        on_chain = number in chain
+        labels = chain_labels[: chain.index(number)] if on_chain else labels_of(main_path(number)[:-1])
         return Suggestion(concept.uri, concept.notation, concept.label, score, labels, run, evidence)
 
     evidence: Sequence[Evidence | None] = [Evidence(*reason) for reason in reasons] if reasons else [None] * len(picks)

@@ -6,29 +6,28 @@ import os
 import socket
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 from kgtax import limits
+from kgtax.choices import Method
 from kgtax.choosing import Choices, Chooser
-from kgtax.classify.streaming import Item, grouped, texts_of
-from kgtax.documents.document import as_documents
+from kgtax.classify.streaming import Item
 from kgtax.errors import InputError, UnreachableError, import_extra
+from kgtax.workers import Worker
+
+log = logging.getLogger(__name__)
 
 # Each worker holds a model, so a large node gets a few workers, not one for each core.
 _MOST_CORES_PER_WORKER = 4
 
 
-class _Worker:
-    def __init__(self, cores: int | None, *arguments: Any) -> None:
-        if cores:
-            os.environ[limits.CORES.variable] = str(cores)
-        self._chooser = Chooser(*arguments)
+class _Actor:
+    def __init__(self, worker: Worker) -> None:
+        self._worker = worker
 
     def __call__(self, block: Any) -> dict[str, list[str]]:
-        groups = grouped(as_documents(block["text"].to_pylist()), self._chooser.classifiers)
-        return {"choices": [json.dumps(each) for _, some in self._chooser.choose(groups, texts_of) for each in some]}
+        return {"choices": list(map(json.dumps, self._worker.choose(block["text"].to_pylist())))}
 
 
 def choose_on_ray(
@@ -40,6 +39,8 @@ def choose_on_ray(
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     ray = import_extra("ray", "ray")
     import_extra("ray.data", "ray")
+    if any(classifier.method != Method.DEFAULT for classifier in chooser.classifiers):
+        log.warning("As published, prior and up read only the start of a long text.")
     is_ours = not ray.is_initialized()
     if is_ours:
         _connect(ray, address)
@@ -84,19 +85,17 @@ def _chosen(ray: Any, chooser: Chooser, blocks: list[Any]) -> Iterator[Choices]:
     context.execution_options.preserve_order, context.enable_progress_bars = True, False
     nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
     if chooser.classifiers[0].choice.device != "cpu" and (gpus := sum(int(node.get("GPU", 0)) for node in nodes)):
-        cores, workers, needs = None, gpus, {"num_gpus": 1}
+        cores, workers, needs = limits.CORES.default, gpus, {"num_gpus": 1}
     elif sizes := [int(node["CPU"]) for node in nodes if node.get("CPU", 0) >= 1]:
         cores = max(1, min(_MOST_CORES_PER_WORKER, min(sizes) // 2))
         workers, needs = sum(size // cores for size in sizes), {"num_cpus": cores}
     else:
         raise UnreachableError("the Ray cluster has no node with a processor to spare")
-    # Copies leave behind whatever this process has loaded.
-    classifiers = [replace(classifier, choice=replace(classifier.choice)) for classifier in chooser.classifiers]
     dataset = ray.data.from_arrow_refs(blocks).map_batches(
-        _Worker,
+        _Actor,
         batch_size=None,
         batch_format="pyarrow",
-        fn_constructor_args=(cores, classifiers, chooser.selections, chooser.explain),
+        fn_constructor_args=(Worker(chooser, cores),),
         compute=ray.data.ActorPoolStrategy(min_size=1, max_size=workers, initial_size=min(workers, len(blocks))),
         **needs,
     )

@@ -37,6 +37,7 @@ def test_vectors_match_sentence_transformers(encoder, on_torch, reference):
     assert (encoder.arithmetic[:13], exact.arithmetic) == ("openvino-int8", "openvino-fp32")
     assert (encoder.encode(TEXTS, "document") * expected).sum(axis=1).mean() >= 0.998
     assert exact.encode(TEXTS, "document") == pytest.approx(expected, abs=1e-5)
+    assert on_torch.takes_token_ids
     assert on_torch.encode(TEXTS, "document") == pytest.approx(expected, abs=1e-5)
 
 
@@ -65,14 +66,14 @@ def test_a_folder_keeps_its_own_pooling_and_prompts(reference, tmp_path, pooling
 def test_batches_shrink_when_memory_runs_out(on_torch, monkeypatch):
     import torch
 
-    expected, forward = on_torch.encode(TEXTS, "document"), on_torch._forward
+    expected, forward = on_torch.encode(TEXTS, "document"), on_torch._from_token_ids
 
-    def with_room_for_two(texts, role):
-        if len(texts) > 2:
+    def with_room_for_two(token_ids):
+        if len(token_ids) > 2:
             raise torch.OutOfMemoryError("CUDA out of memory")
-        return forward(texts, role)
+        return forward(token_ids)
 
-    monkeypatch.setattr(on_torch, "_forward", with_room_for_two)
+    monkeypatch.setattr(on_torch, "_from_token_ids", with_room_for_two)
     monkeypatch.setattr(on_torch, "token_budget", 32_768)
     assert on_torch.encode(TEXTS, "document") == pytest.approx(expected, abs=1e-5)
 
@@ -81,8 +82,10 @@ def test_batches_shrink_when_memory_runs_out(on_torch, monkeypatch):
 def test_scoring_in_torch_agrees_with_numpy(on_torch, monkeypatch, method):
     options = {"encoder": SMALL_ENCODER, "speed": "exact", "method": method, "exclude": "Schools"}
     expected = kgtax.annotate(TAXONOMY, TEXTS, **options)
-    monkeypatch.setattr("kgtax.classify.classifier.load_encoder", lambda *_: on_torch)
-    for ours, theirs in zip(kgtax.annotate(TAXONOMY, TEXTS, **options), expected, strict=True):
+    monkeypatch.setattr("kgtax.classify.classifier.run_model", lambda *_: on_torch)
+    annotator = kgtax.Annotator(TAXONOMY, encoder=SMALL_ENCODER, speed="exact", method=method)
+    assert annotator.classifiers[0].encoder.device.torch_name == "cpu"
+    for ours, theirs in zip(annotator.annotate(TEXTS, exclude="Schools"), expected, strict=True):
         assert [s.uri for s in ours.concepts + ours.path] == [s.uri for s in theirs.concepts + theirs.path]
         assert [s.score for s in ours.concepts] == pytest.approx([s.score for s in theirs.concepts], abs=1e-3)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -76,8 +76,8 @@ class Selector:
         order = device.ranking(candidates, min(k, len(columns)))
         values = device.get(candidates[device.put(np.arange(len(order))[:, None]), device.put(order)])
         return [
-            list(zip(numbers, map(_rounded, row), strict=True))
-            for numbers, row in zip(columns[order].tolist(), values.tolist(), strict=True)
+            list(zip(numbers, row, strict=True))
+            for numbers, row in zip(columns[order].tolist(), _rounded(values), strict=True)
         ]
 
     def _best_of_each_level(self, scores: Scores, device: Device) -> list[list[Pick]]:
@@ -103,12 +103,12 @@ class Selector:
             chain.pop()
         # A reranked concept scores more than its branch did.
         floors = dict.fromkeys(chain[: chain.index(best[0]) + 1], best[1])
-        return [(number, max(_rounded(float(branch[number])), floors.get(number, 0))) for number in chain]
+        return [(n, max(score, floors.get(n, 0))) for n, score in zip(chain, _rounded(branch[chain]), strict=True)]
 
 
-def _rounded(score: float) -> float:
+def _rounded(scores: NDArray[np.float32]) -> Any:
     """Cosines can be negative, and digits past the fourth differ between machines."""
-    return round(min(max(score, 0.0), 1.0), 4)
+    return (np.rint(np.minimum(np.maximum(scores, 0, dtype=np.float64), 1) * 1e4) / 1e4).tolist()
 
 
 def _allowed(taxonomy: Taxonomy, selection: Selection) -> NDArray[np.bool_]:

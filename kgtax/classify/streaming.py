@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 Item = TypeVar("Item")
 
 # A few seconds of work: enough to fill the hardware, and little enough to keep progress and output moving.
-_CHARACTERS_PER_CORE, _CHARACTERS_ON_GPU = 50_000, 4_000_000
+_CHARACTERS_PER_CORE, _CHARACTERS_ON_GPU = 50_000, 2_000_000
 _MOST_SCORES, _MOST_DOCUMENTS = 2**22, 4096
 # With two, one batch is tokenised while the other has the model.
 _BATCHES_AHEAD = 2
@@ -30,7 +30,10 @@ def _characters_per_batch(classifiers: Sequence[Classifier]) -> int:
     return _CHARACTERS_PER_CORE * usable_cores() if classifiers[0].choice.is_on_cpu else _CHARACTERS_ON_GPU
 
 
-def grouped(documents: Iterable[Document], classifiers: Sequence[Classifier]) -> Iterator[list[Document]]:
+def grouped(
+    documents: Iterable[Document], classifiers: Sequence[Classifier], languages: LanguageCheck | None = None
+) -> Iterator[list[Document]]:
+    languages = languages or LanguageCheck(classifiers)
     concepts = max(len(classifier.taxonomy.concepts) for classifier in classifiers)
     most = min(_MOST_DOCUMENTS, max(16, _MOST_SCORES // concepts))
     group: list[Document] = []
@@ -39,9 +42,11 @@ def grouped(documents: Iterable[Document], classifiers: Sequence[Classifier]) ->
         group.append(document)
         characters += len(document.text)
         if characters >= budget or len(group) >= most:
+            languages.check(group)
             yield group
             group, characters = [], 0
     if group:
+        languages.check(group)
         yield group
 
 
@@ -50,16 +55,13 @@ def texts_of(documents: Iterable[Document]) -> list[str]:
 
 
 def embedded(
-    items: Iterable[Item],
-    texts_in: Callable[[Item], list[str]],
-    classifiers: Sequence[Classifier],
-    languages: LanguageCheck | None = None,
+    items: Iterable[Item], texts_in: Callable[[Item], list[str]], classifiers: Sequence[Classifier]
 ) -> Iterator[tuple[Item, list[Batch]]]:
     """Each item with a batch for each classifier, or with none if it has no texts.
 
     Items are taken on the caller's thread, because many sources of documents allow no other.
     """
-    languages, abandoned, cut = languages or LanguageCheck(classifiers), threading.Event(), 0
+    abandoned, cut = threading.Event(), 0
     recent: dict[int, RecentVectors] = {}
     waiting: deque[tuple[Item, list[Batch], Future[None]]] = deque()
 
@@ -84,7 +86,6 @@ def embedded(
             for item in items:
                 batches = []
                 if texts := texts_in(item):
-                    languages.check(texts)
                     encoders = {id(c.encoder): c.encoder for c in classifiers}
                     shared = {n: Batch(texts, e, recent.setdefault(n, RecentVectors())) for n, e in encoders.items()}
                     batches = [shared[id(classifier.encoder)] for classifier in classifiers]

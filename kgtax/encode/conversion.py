@@ -17,7 +17,7 @@ from kgtax.choices import Speed
 from kgtax.encode.encoder import Role
 from kgtax.encode.hub import ModelFiles
 from kgtax.encode.openvino_encoder import MODEL_FILE, SETTINGS_FILE, TOKENIZER_FILE, OpenVinoEncoder
-from kgtax.encode.torch_encoder import TorchEncoder
+from kgtax.encode.torch_encoder import TorchEncoder, with_tokens
 from kgtax.errors import InputError, first_line
 
 _LEAST_MEAN_COSINE = {"int8-bf16": 0.998, "int8": 0.998, "fp32": 0.99999}
@@ -39,15 +39,14 @@ class _Unpadded(torch.nn.Module):  # type: ignore[misc]
         self.model, self.features = model, features
 
     def forward(self, input_ids: Any) -> Any:
-        features = {**self.features, "input_ids": input_ids, "attention_mask": torch.ones_like(input_ids)}
-        if "token_type_ids" in features:
-            features["token_type_ids"] = torch.zeros_like(input_ids)
-        return self.model(features)["sentence_embedding"]
+        return self.model(with_tokens(self.features, input_ids, torch.ones_like(input_ids)))["sentence_embedding"]
 
 
 def convert(files: ModelFiles, arithmetic: str, target: Path) -> None:
     """Writes the model in `arithmetic`, or in fp32 if that is too lossy, or says why torch must run it."""
     reference = TorchEncoder(files, "cpu", Speed.EXACT)
+    # The check is against the library's own reading of a text.
+    reference.takes_token_ids = False
     try:
         _write_faithful(reference, arithmetic, target)
     except Exception as error:  # Tracing fails in many ways, and torch can run what it cannot trace.

@@ -68,6 +68,12 @@ def choose_device(name: str = "auto") -> str:
     return name
 
 
+def free_memory(cuda_device: str) -> int:
+    import torch
+
+    return int(torch.cuda.mem_get_info(cuda_device)[0])
+
+
 def has_fast_bfloat16(device: str) -> bool:
     import torch
 

@@ -45,8 +45,8 @@ class OpenVinoEncoder:
         self.arithmetic = f"openvino-{arithmetic}"
         self.dimension: int = settings["dimension"]
         self._prompts: dict[Role, str] = settings["prompts"]
-        self._tokenizer = Tokenizer.from_file(str(converted / TOKENIZER_FILE))
-        self.splitter = Splitter(self._tokenizer, settings["max_tokens"], self._prompts["document"])
+        tokenizer = Tokenizer.from_file(str(converted / TOKENIZER_FILE))
+        self.splitter = Splitter(tokenizer, settings["max_tokens"], self._prompts["document"])
         options = {
             "PERFORMANCE_HINT": "THROUGHPUT",
             "INFERENCE_PRECISION_HINT": "bf16" if arithmetic.endswith("bf16") else "f32",
@@ -61,7 +61,7 @@ class OpenVinoEncoder:
 
     def encode(self, texts: Sequence[str], role: Role) -> Vectors:
         vectors = np.empty((len(texts), self.dimension), np.float32)
-        token_ids = self._token_ids([self._prompts[role] + text for text in texts])
+        token_ids = self.splitter.token_ids([self._prompts[role] + text for text in texts])
         with self._lock:
             try:
                 for rows in _unpadded_batches(token_ids):
@@ -70,14 +70,6 @@ class OpenVinoEncoder:
             finally:
                 self._queue.wait_all()
         return unit_rows(vectors)
-
-    def _token_ids(self, texts: list[str]) -> list[list[int]]:
-        room = self.splitter.max_tokens - self._tokenizer.num_special_tokens_to_add(is_pair=False)
-        token_ids = []
-        for encoding in self._tokenizer.encode_batch_fast(texts, add_special_tokens=False):
-            encoding.truncate(room)
-            token_ids.append(self._tokenizer.post_process(encoding).ids or [0])
-        return token_ids
 
 
 def _store_output(request: Any, destination: tuple[Vectors, list[int]]) -> None:

@@ -25,10 +25,14 @@ class Splitter:
     def with_length(self, max_tokens: int) -> "Splitter":
         return Splitter(self._tokenizer, max_tokens, self._prompt)
 
-    def lengths(self, texts: Sequence[str]) -> list[int]:
-        """How many tokens the encoder reads of each text."""
-        encodings = self._tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)
-        return [min(len(encoding), self._room) + self.max_tokens - self._room for encoding in encodings]
+    def token_ids(self, texts: list[str]) -> list[list[int]]:
+        """What the encoder reads of each text, which must have its prompt."""
+        room = self.max_tokens - self._tokenizer.num_special_tokens_to_add(is_pair=False)
+        token_ids = []
+        for encoding in self._tokenizer.encode_batch_fast(texts, add_special_tokens=False):
+            encoding.truncate(room)
+            token_ids.append(self._tokenizer.post_process(encoding).ids or [0])
+        return token_ids
 
     def split(self, texts: Sequence[str]) -> list[list[Span]]:
         """For each text, spans of similar length that cover it, ending with sentences where they can."""

@@ -3,7 +3,7 @@
 import codecs
 import logging
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -49,9 +49,6 @@ class Graph:
 
     quads: tuple[Quad, ...]
     prefixes: Mapping[str, str] = field(default_factory=dict)
-
-    def plus(self, quads: Iterable[Quad]) -> "Graph":
-        return Graph((*self.quads, *quads), self.prefixes)
 
 
 def check_base(base: str, option: str) -> str:
