@@ -14,6 +14,8 @@ from kgtax.cli.main import main
 
 # Idle threads of one worker would spin on the other's core.
 os.environ["OMP_NUM_THREADS"] = "1"
+# A shell's background job ignores Ctrl-C, and the commands that the tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "quick",

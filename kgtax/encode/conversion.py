@@ -57,11 +57,12 @@ def convert(files: ModelFiles, arithmetic: str, target: Path) -> None:
 
 def _write_faithful(reference: TorchEncoder, wanted: str, target: Path) -> None:
     features = dict(reference.model.preprocess(list(_SENTENCES[:2])))
-    traced = openvino.convert_model(
-        _Unpadded(reference.model, features).eval(),
-        example_input=(features["input_ids"],),
-        input=[(openvino.PartialShape([-1, -1]), openvino.Type.i64)],
-    )
+    any_size = {0: torch.export.Dim.AUTO, 1: torch.export.Dim.AUTO}
+    with torch.no_grad():
+        exported = torch.export.export(
+            _Unpadded(reference.model, features).eval(), (features["input_ids"],), dynamic_shapes=(any_size,)
+        )
+    traced = openvino.convert_model(exported, input=[(openvino.PartialShape([-1, -1]), openvino.Type.i64)])
     reference.tokenizer.save(str(target / TOKENIZER_FILE), pretty=False)
     expected = np.concatenate([reference.encode(_PROBES, role) for role in _ROLES])
     for arithmetic in dict.fromkeys([wanted, "fp32"]):
