@@ -1,9 +1,9 @@
 # Untested: no Docker engine has built this.
 # docker run -p 127.0.0.1:8000:8000 -e KGTAX_TOKEN -v kgtax:/data -v "$PWD/examples:/examples:ro" kgtax \
 #   serve /examples/taxonomy.ttl --host 0.0.0.0 --store store
-FROM python:3.11-slim
-RUN apt-get update && apt-get install -y --no-install-recommends libgomp1 && rm -rf /var/lib/apt/lists/*
-RUN pip install --no-cache-dir torch==2.13.0 --index-url https://download.pytorch.org/whl/cpu
+FROM python:3.14-slim
+RUN apt-get update && apt-get install -y --no-install-recommends g++ libgomp1 && rm -rf /var/lib/apt/lists/*
+RUN pip install --no-cache-dir torch --index-url https://download.pytorch.org/whl/cpu
 COPY . /source
 RUN pip install --no-cache-dir /source && useradd --create-home --home-dir /data kgtax
 USER kgtax

@@ -42,7 +42,8 @@ def commands(corpus: Corpus, folder: Path) -> None:
         ("validate", taxonomy),
         ("convert", taxonomy, "-o", folder / "out.ttl"),
     ):
-        print_row(name, [f"{process(*KGTAX, name, *arguments).seconds:.2f}"])
+        statuses = (0, 1) if name == "validate" else (0,)
+        print_row(name, [f"{process(*KGTAX, name, *arguments, statuses=statuses).seconds:.2f}"])
 
 
 def main() -> None:

@@ -11,16 +11,19 @@ from pathlib import Path
 
 os.environ |= {"OPENVINO_TELEMETRY_OPTOUT": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
 
+import torch
 from sentence_transformers import SentenceTransformer, export_dynamic_quantized_onnx_model
 
 MODEL = "sentence-transformers/all-mpnet-base-v2"
 _DEFAULT_BATCH = 32
+_HAS_AVX512 = torch.backends.cpu.get_cpu_capability() == "AVX512"
+_INT8, _INT8_FILE = ("avx512_vnni", "qint8_avx512_vnni") if _HAS_AVX512 else ("avx2", "quint8_avx2")
 _OPTIONS = {
     "defaults": {},
     "bf16": {"model_kwargs": {"torch_dtype": "bfloat16"}},
     "fp16": {"model_kwargs": {"torch_dtype": "float16"}},
     "ONNX": {"backend": "onnx", "model_kwargs": {"file_name": "onnx/model.onnx"}},
-    "ONNX int8": {"backend": "onnx", "model_kwargs": {"file_name": "onnx/model_qint8_avx512_vnni.onnx"}},
+    "ONNX int8": {"backend": "onnx", "model_kwargs": {"file_name": f"onnx/model_{_INT8_FILE}.onnx"}},
     "OpenVINO": {"backend": "openvino"},
     "OpenVINO int8": {"backend": "openvino"},
 }
@@ -33,7 +36,7 @@ def export(setup: str, folder: Path) -> None:
     model = SentenceTransformer(MODEL, device="cpu", **options)
     model.save(str(folder))
     if setup == "ONNX int8":
-        export_dynamic_quantized_onnx_model(model, "avx512_vnni", str(folder))
+        export_dynamic_quantized_onnx_model(model, _INT8, str(folder))
 
 
 def load(setup: str, folder: Path, device: str) -> SentenceTransformer:
@@ -43,7 +46,9 @@ def load(setup: str, folder: Path, device: str) -> SentenceTransformer:
 def tune(texts: list[str], folder: Path, device: str) -> None:
     """Prints each set-up's best batch size, its documents a second and its mean cosine to the defaults."""
     on_cpu, expected = device == "cpu", None
-    for setup in [name for name in _OPTIONS if name != "fp16"] if on_cpu else ("defaults", "fp16", "bf16"):
+    # A processor that lacks them emulates half-precision numbers, very slowly.
+    emulated = ("fp16",) if _HAS_AVX512 else ("fp16", "bf16")
+    for setup in [name for name in _OPTIONS if name not in emulated] if on_cpu else ("defaults", "fp16", "bf16"):
         if not (folder / setup).exists():
             export(setup, folder / setup)
         model, rates = load(setup, folder, device), {}

@@ -59,7 +59,7 @@ def share_of_peak(corpus: Corpus, device: str) -> None:
     import torch
 
     def peak(multiply, dtype: torch.dtype) -> float:
-        side = 2048 if device == "cpu" else 8192
+        side = 1024 if device == "cpu" else 8192
         matrix = torch.ones(side, side, dtype=dtype, device=device)
         return 2 * side**3 / min(seconds_for(lambda: multiply(matrix, matrix.T)[0, 0].item()) for _ in range(8))
 

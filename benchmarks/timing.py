@@ -25,12 +25,12 @@ def seconds_for(job: Callable[..., object], *arguments: object, **options: objec
     return time.perf_counter() - start
 
 
-def process(*words: object) -> Cost:
+def process(*words: object, statuses: tuple[int, ...] = (0,)) -> Cost:
     start = time.perf_counter()
     with subprocess.Popen(list(map(str, words)), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as child:
         said = child.stderr.read().decode()
         _, status, usage = os.wait4(child.pid, 0)
-    if status:
+    if os.waitstatus_to_exitcode(status) not in statuses:
         raise RuntimeError(said[-2000:])
     return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
 

@@ -56,6 +56,8 @@ class Changes:
             others = (quad for quad in _statements_in(path, name) if not value_of(quad.subject).startswith(DECISION))
             self._store.bulk_extend(self._placed(project, others))
             self._merge(project, decided, replacing=False)
+            # A bulk load leaves many overlapping files, and every later write would search each of them.
+            self._store.optimize()
         return annotations
 
     def _merge(self, project: str, quads: list[Quad], replacing: bool, gone: Iterable[Quad] = ()) -> None:
