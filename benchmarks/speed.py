@@ -68,9 +68,10 @@ def share_of_peak(corpus: Corpus, device: str) -> None:
     work = sum(_LAYERS * n * (24 * _WIDTH**2 + 4 * n * _WIDTH) for n in map(len, encoder.splitter.token_ids(texts)))
     reached = work / seconds_for(encoder.encode, texts, "document")
     half = torch.bfloat16 if device == "cpu" else torch.float16
-    print_header(f"The large encoder reaches {reached / 1e9:.0f} Gop/s", "Peak, Gop/s", "Share")
-    for multiply, dtype in ((torch.mm, torch.float32), (torch.mm, half), (torch._int_mm, torch.int8)):
-        print_row(str(dtype), [f"{(top := peak(multiply, dtype)) / 1e9:.0f}", f"{reached / top:.0%}"])
+    kinds = ((torch.mm, torch.float32), (torch.mm, half), (torch._int_mm, torch.int8))
+    top, dtype = max((peak(multiply, dtype), str(dtype)) for multiply, dtype in kinds)
+    print_header("", "The large encoder, Gop/s", f"Peak ({dtype})", "Share")
+    print_row("Matrix products", [f"{reached / 1e9:.0f}", f"{top / 1e9:.0f}", f"{reached / top:.0%}"])
 
 
 def main() -> None:

@@ -48,7 +48,7 @@ class KeyValueCache:
         self._path = path
 
     @classmethod
-    def named(cls, kind: str, name: str) -> "KeyValueCache":
+    def named(cls, kind: str, name: str) -> KeyValueCache:
         return cls(cache_folder(kind) / f"{name}.sqlite")
 
     def get(self, keys: Sequence[str]) -> dict[str, bytes]:

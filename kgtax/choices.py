@@ -1,11 +1,8 @@
 """The named choices of options. This module is light, so that --help can import it."""
 
 from enum import StrEnum
-from typing import TypeVar
 
 from kgtax.errors import InputError
-
-Choice = TypeVar("Choice", bound=StrEnum)
 
 
 class Method(StrEnum):
@@ -68,7 +65,7 @@ class Verbosity(StrEnum):
     VERBOSE = "verbose"
 
 
-def choose(kind: type[Choice], value: str) -> Choice:
+def choose[Choice: StrEnum](kind: type[Choice], value: str) -> Choice:
     try:
         return kind(value)
     except ValueError:

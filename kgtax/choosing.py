@@ -13,7 +13,7 @@ from kgtax.classify.default import DefaultScorer
 from kgtax.classify.explanation import explain as find_evidence
 from kgtax.classify.results import Evidence, Result, Run, Suggestion
 from kgtax.classify.selection import Pick, Selection, Selector
-from kgtax.classify.streaming import Item, embedded
+from kgtax.classify.streaming import embedded
 from kgtax.documents.document import Document
 from kgtax.reranking import Reranker
 
@@ -54,11 +54,12 @@ class Chooser:
         orders = (concept.uri for classifier in self.classifiers for concept in classifier.taxonomy.concepts)
         return digest(repr((self.runs, self.selections, self.explain)), *orders)
 
-    def choose(
+    def choose[Item](
         self, items: Iterable[Item], texts_in: Callable[[Item], list[str]]
     ) -> Iterator[tuple[Item, list[Choices]]]:
         for item, batches in embedded(items, texts_in, self.classifiers):
-            yield item, list(zip(*map(self._choices, self.classifiers, self._selectors, batches), strict=True))
+            each = map(self._choices, self.classifiers, self._selectors, batches, strict=False)
+            yield item, list(zip(*each, strict=True))
 
     def _choices(self, classifier: Classifier, selector: Selector, batch: Batch) -> Iterator[Choice]:
         scorer = classifier.scorer
@@ -74,7 +75,7 @@ class Chooser:
         thresholded = self.selections[0].threshold is not None
         if choices is None:
             return Result(document, (), ((),) * len(self.classifiers), thresholded)
-        concepts, paths = zip(*map(_suggestions, self.classifiers, self.runs, choices), strict=True)
+        concepts, paths = zip(*map(_suggestions, self.classifiers, self.runs, choices, strict=True), strict=True)
         best_first = sorted((suggestion for some in concepts for suggestion in some), key=lambda s: -s.score)
         return Result(document, tuple(best_first), paths, thresholded)
 
@@ -111,4 +112,4 @@ def _suggestions(classifier: Classifier, run: Run, choice: Choice) -> tuple[list
         return Suggestion(concept.uri, concept.notation, concept.label, score, labels, run, evidence)
 
     evidence: Sequence[Evidence | None] = [Evidence(*reason) for reason in reasons] if reasons else [None] * len(picks)
-    return list(map(suggestion, picks, evidence)), tuple(map(suggestion, steps))
+    return list(map(suggestion, picks, evidence, strict=False)), tuple(map(suggestion, steps))

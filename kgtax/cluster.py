@@ -12,7 +12,6 @@ from typing import Any
 from kgtax import limits
 from kgtax.choices import Method
 from kgtax.choosing import Choices, Chooser
-from kgtax.classify.streaming import Item
 from kgtax.errors import InputError, UnreachableError, import_extra
 from kgtax.workers import Worker
 
@@ -30,7 +29,7 @@ class _Actor:
         return {"choices": list(map(json.dumps, self._worker.choose(block["text"].to_pylist())))}
 
 
-def choose_on_ray(
+def choose_on_ray[Item](
     address: str, chooser: Chooser, items: Iterable[Item], texts_in: Callable[[Item], list[str]]
 ) -> Iterator[tuple[Item, list[Choices]]]:
     """As Chooser.choose. The input waits in Ray's object store, which spills to disk."""

@@ -47,7 +47,7 @@ class Settings:
             announce_language(taxonomy)
         return taxonomy
 
-    def open_model(self, source: Source) -> "TrainedClassifier":
+    def open_model(self, source: Source) -> TrainedClassifier:
         from kgtax.learn.model import open_model
 
         return open_model(str(source), self.encoder, self.device, self.speed, self.lang)

@@ -15,7 +15,7 @@ from typing import Any
 from kgtax import limits
 from kgtax.choices import Method
 from kgtax.choosing import Choices, Chooser
-from kgtax.classify.streaming import Item, grouped, texts_of
+from kgtax.classify.streaming import grouped, texts_of
 from kgtax.classify.suitability import LanguageCheck
 from kgtax.cores import usable_cores
 from kgtax.documents.document import as_documents
@@ -51,7 +51,7 @@ class Worker:
         return [choices for _, some in chooser.choose(groups, texts_of) for choices in some]
 
 
-def choose_locally(
+def choose_locally[Item](
     chooser: Chooser, items: Iterable[Item], texts_in: Callable[[Item], list[str]]
 ) -> Iterator[tuple[Item, list[Choices]]]:
     """As Chooser.choose, with more processes for a long run on a GPU that has room for them."""
@@ -90,7 +90,7 @@ def _room_for_workers(chooser: Chooser) -> int:
     return int(min(_MOST_WORKERS, usable_cores() // _CORES_PER_WORKER, memory // each))
 
 
-def _in_processes(
+def _in_processes[Item](
     count: int, worker: Worker, items: Iterable[Item], texts_in: Callable[[Item], list[str]]
 ) -> Iterator[tuple[Item, list[Choices]]]:
     # Unlike the standard library's, this pool does not run the user's script again in each process.

@@ -1,9 +1,12 @@
+import inspect
 import shutil
 import subprocess
 import sys
 
 from serving import Server
 from support import DOCUMENTS, ROOT, SMALL, TAXONOMY, finish, start
+
+import kgtax
 
 
 def test_the_wheel_holds_every_file_and_works_outside_the_checkout(encoder, tmp_path, monkeypatch):
@@ -32,3 +35,10 @@ def test_a_missing_extra_says_how_to_add_it(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "ray", None)
     outcome = cli("annotate", TAXONOMY, DOCUMENTS, "--ray", "auto", *SMALL)
     assert outcome.status == 2 and "pip install '.[ray]'" in outcome.err
+
+
+def test_every_public_signature_can_be_shown():
+    public = [getattr(kgtax, name) for name in kgtax.__all__]
+    methods = [m for each in public if inspect.isclass(each) for _, m in inspect.getmembers(each, inspect.isfunction)]
+    functions = [*filter(inspect.isfunction, public), *methods]
+    assert len([inspect.signature(function) for function in functions]) > len(public)

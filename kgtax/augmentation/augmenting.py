@@ -119,7 +119,7 @@ def _runs_in_process(llm: Llm | LanguageModel, taxonomy: Taxonomy) -> bool:
     return not llm.server
 
 
-def _supported(proposals: list[Proposal], taxonomy: Taxonomy, corpus: "Corpus | None") -> list[Proposal]:
+def _supported(proposals: list[Proposal], taxonomy: Taxonomy, corpus: Corpus | None) -> list[Proposal]:
     if corpus is None or not proposals:
         return proposals
     paths = [taxonomy.deepened.main_path(proposal.parent) for proposal in proposals]

@@ -30,7 +30,7 @@ class EncoderChoice:
     revision: str | None = None
     skim: Skim | None = None
 
-    def plain(self) -> "EncoderChoice":
+    def plain(self) -> EncoderChoice:
         """For whatever is defined by one encoder's own vectors, as the published methods are."""
         return replace(self, skim=None)
 

@@ -5,7 +5,6 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
 
 from kgtax.choices import Method
 from kgtax.classify.batch import Batch
@@ -17,7 +16,6 @@ from kgtax.encode.recent import RecentVectors
 
 log = logging.getLogger(__name__)
 
-Item = TypeVar("Item")
 
 # A few seconds of work: enough to fill the hardware, and little enough to keep progress and output moving.
 _CHARACTERS_PER_CORE, _CHARACTERS_ON_GPU = 50_000, 2_000_000
@@ -54,7 +52,7 @@ def texts_of(documents: Iterable[Document]) -> list[str]:
     return [document.text for document in documents if document.text.strip()]
 
 
-def embedded(
+def embedded[Item](
     items: Iterable[Item], texts_in: Callable[[Item], list[str]], classifiers: Sequence[Classifier]
 ) -> Iterator[tuple[Item, list[Batch]]]:
     """Each item with a batch for each classifier, or with none if it has no texts.

@@ -41,7 +41,7 @@ class Stems:
 
     @classmethod
     @functools.cache
-    def shared(cls, lang: str | None) -> "Stems":
+    def shared(cls, lang: str | None) -> Stems:
         return cls(lang)
 
     def _stem(self, word: str) -> str:

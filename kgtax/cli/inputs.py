@@ -54,7 +54,7 @@ class TaxonomyInput:
     repeats: options.RepeatedNames = Repeats.AUTO
     encoding: options.Encoding = "utf-8"
 
-    def read(self, path: str, doc_lang: str | None = None) -> "Taxonomy":
+    def read(self, path: str, doc_lang: str | None = None) -> Taxonomy:
         from kgtax.taxonomy.reading import read_taxonomy
 
         return read_taxonomy(
@@ -68,7 +68,7 @@ class TaxonomyInput:
             repeats=self.repeats,
         )
 
-    def source(self, path: str, doc_lang: str | None) -> "Taxonomy | str":
+    def source(self, path: str, doc_lang: str | None) -> Taxonomy | str:
         """A model folder is left for the library to open."""
         if Path(path).is_dir() and self.scheme:
             raise InputError("a model folder keeps the scheme that it was trained with; leave out --scheme", path)
@@ -85,7 +85,7 @@ class DocumentInput:
     on_error: options.OnBadDocument = OnError.STOP
     rejected: int = field(default=0, init=False)
 
-    def read(self, paths: list[str], label_column: str | None = None) -> Iterator["Document"]:
+    def read(self, paths: list[str], label_column: str | None = None) -> Iterator[Document]:
         from kgtax.documents.reading import read_documents
 
         return read_documents(
@@ -98,7 +98,7 @@ class DocumentInput:
             on_error=self._reject if self.on_error == OnError.SKIP else None,
         )
 
-    def read_with_progress(self, paths: list[str], label_column: str | None = None) -> Iterator["Document"]:
+    def read_with_progress(self, paths: list[str], label_column: str | None = None) -> Iterator[Document]:
         from kgtax.documents.reading import count_documents
 
         documents = self.read(paths, label_column)
@@ -114,7 +114,7 @@ class DocumentInput:
             raise SystemExit(SOME_ITEMS_FAILED)
 
 
-def _counted(documents: Iterable["Document"], total: int | None) -> Iterator["Document"]:
+def _counted(documents: Iterable[Document], total: int | None) -> Iterator[Document]:
     with progress("Documents", total) as advance:
         for document in documents:
             yield document

@@ -24,7 +24,7 @@ class ScheduleInput:
     learning_rate: Annotated[float | None, Option(metavar="RATE", help="[default: 5e-5]")] = None
     max_tokens: Annotated[int | None, Option(metavar="N", help="Read of each training text.  [default: 256]")] = None
 
-    def chosen(self) -> "Schedule | None":
+    def chosen(self) -> Schedule | None:
         from kgtax.learn.networks.settings import Schedule
 
         given = {name: value for name, value in asdict(self).items() if value is not None}
@@ -44,7 +44,7 @@ class PbtFlowInput:
     ] = None
     masked_lm: Annotated[str | None, Option(metavar="MODEL", help="The masked language model.")] = None
 
-    def chosen(self) -> "PbtFlow | None":
+    def chosen(self) -> PbtFlow | None:
         from kgtax.learn.pbt_flow.flow import PbtFlow
 
         if not self.pbt_flow and any(asdict(self).values()):

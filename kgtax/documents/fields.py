@@ -38,7 +38,7 @@ class Fields:
         labels = parse_labels(record[chosen.labels]) if chosen.labels else ()
         return Document(next(filter(None, map(str.strip, ids)), default_id), text, labels)
 
-    def among(self, names: tuple[str, ...], source: str, line: int) -> "Fields":
+    def among(self, names: tuple[str, ...], source: str, line: int) -> Fields:
         """The fields to read, out of the names that a record has."""
         try:
             return _among(self, names)

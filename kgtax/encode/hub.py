@@ -32,7 +32,7 @@ class ModelFiles:
 
         try:
             named = (metadata_load(self.folder / "README.md") or {}).get("language") or []
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return set()
         return {primary(str(tag)) for tag in ([named] if isinstance(named, str) else named)}
 

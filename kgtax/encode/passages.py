@@ -22,7 +22,7 @@ class Splitter:
         self.max_tokens = max_tokens
         self._room = max(max_tokens - len(self._tokenizer.encode(prompt)), _SLACK + 1)
 
-    def with_length(self, max_tokens: int) -> "Splitter":
+    def with_length(self, max_tokens: int) -> Splitter:
         return Splitter(self._tokenizer, max_tokens, self._prompt)
 
     def token_ids(self, texts: list[str]) -> list[list[int]]:

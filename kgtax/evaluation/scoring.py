@@ -61,7 +61,7 @@ class Scorecard:
             "calibration_error": self._calibration.error(weights),
         }
 
-    def report(self, baseline: "Scorecard | None" = None) -> dict[str, Any]:
+    def report(self, baseline: Scorecard | None = None) -> dict[str, Any]:
         """Intervals come from standard errors. Percentiles would be biased, as resamples lose rare concepts."""
         values, resampled = self._values, self._resampled
         report = {

@@ -1,7 +1,7 @@
 """Results as Parquet, with the rows and fields of the JSON Lines output."""
 
 from collections.abc import Iterable
-from itertools import islice
+from itertools import batched
 from typing import IO
 
 from kgtax.classify.results import Result
@@ -22,5 +22,5 @@ def write_parquet(results: Iterable[Result], output: IO[bytes]) -> None:
     schema = pyarrow.schema({"id": text, "path": path, "concepts": concepts, "also_paths": pyarrow.list_(path)})
     rows = (result.as_dict() for result in results)
     with parquet.ParquetWriter(output, schema, compression="zstd") as writer:
-        while some := list(islice(rows, _ROWS_PER_GROUP)):
+        for some in batched(rows, _ROWS_PER_GROUP, strict=False):
             writer.write_table(pyarrow.Table.from_pylist(some, schema))

@@ -71,7 +71,8 @@ def write_rdf(results: Iterable[Result], syntax: str, output: IO[bytes], doc_bas
     write_stream(graph.statements(results), syntax, {} if syntax == "jsonld" else ANNOTATION_PREFIXES, output)
 
 
-def to_graph(results: Iterable[Result], *, doc_base: str | None = None) -> "rdflib.Graph":
+# In quotes, so that a notebook can show the signature before rdflib is imported.
+def to_graph(results: Iterable[Result], *, doc_base: str | None = None) -> "rdflib.Graph":  # noqa: UP037
     """The results as Web Annotations in an rdflib graph."""
     return to_rdflib(AnnotationGraph(doc_base and check_base(doc_base, "--doc-base")).statements(results))
 

@@ -53,7 +53,7 @@ def write_stream(quads: Iterator[Quad], syntax: str, prefixes: Mapping[str, str]
     pyoxigraph.serialize(quads, output, SYNTAXES[syntax], prefixes=dict(prefixes))
 
 
-def to_rdflib(quads: Iterable[Quad]) -> "rdflib.Graph":
+def to_rdflib(quads: Iterable[Quad]) -> rdflib.Graph:
     import rdflib
 
     graph = rdflib.Graph()

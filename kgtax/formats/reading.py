@@ -31,7 +31,7 @@ class Source:
 
     name: str
     suffix: str
-    stream: "io.BufferedReader[Any]"
+    stream: io.BufferedReader[Any]
     encoding: str = "utf-8"
 
     def read(self, limit: limits.Limit, what: str) -> bytes:
@@ -130,7 +130,7 @@ def checked_zip(file: IO[bytes], name: str) -> zipfile.ZipFile:
     """Opens a zip, xlsx or docx file. zipfile never reads past the declared sizes that this checks."""
     try:
         archive = zipfile.ZipFile(file)
-    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+    except zipfile.BadZipFile, NotImplementedError, ValueError:
         raise InputError("the file is damaged, or is not what its extension says", name) from None
     unpacked = sum(member.file_size for member in archive.infolist())
     limits.FILE_BYTES.check(unpacked, "its unpacked size", name)

@@ -33,7 +33,7 @@ def checked_xml(content: bytes, name: str) -> bytes:
         parser.Parse(content, True)
     except expat.ExpatError as error:
         raise InputError(f"not well-formed XML: {expat.ErrorString(error.code)}", name, error.lineno) from None
-    except (ValueError, LookupError):
+    except ValueError, LookupError:
         raise InputError(f"XML in the encoding {encoding} cannot be read; save it as UTF-8", name, 1) from None
     # Oxigraph also obeys declarations that expat skips, so those must not nest other entities.
     if content.count(b"<!ENTITY") > len(lengths) and _NESTING_ENTITY.search(content):

@@ -39,7 +39,7 @@ class Adaptation:
     scale_and_offset: NDArray[np.float32]
 
     @classmethod
-    def none(cls, space: Space) -> "Adaptation":
+    def none(cls, space: Space) -> Adaptation:
         origin, scale = np.zeros_like(space.centre), np.linalg.norm(space.concepts, axis=1).max()
         return cls(
             origin, origin, np.zeros_like(space.concepts), np.zeros_like(space.bias), np.array([scale, 0], np.float32)
@@ -52,7 +52,7 @@ class Adaptation:
         scale, offset = self.scale_and_offset
         return Space(self.directions(space) * scale, self.centre, space.bias + self.priors + offset)
 
-    def carried_over(self, mapping: sparse.csr_array, space: Space) -> "Adaptation":
+    def carried_over(self, mapping: sparse.csr_array, space: Space) -> Adaptation:
         """A new concept borrows from the old ones nearest to it, or it could never compete with them."""
         sources = mapping.sum(axis=0)
         pulls, priors = (mapping.T @ self.pulls) / sources.clip(1)[:, None], (mapping.T @ self.priors) / sources.clip(1)

@@ -99,7 +99,7 @@ def check_replaceable(path: StrPath) -> None:
         return
     try:
         own = {MANIFEST, *Manifest.model_validate_json((folder / MANIFEST).read_bytes()).files}
-    except (ValueError, OSError):
+    except ValueError, OSError:
         own = set()
     files = (file.relative_to(folder).as_posix() for file in folder.rglob("*") if not file.is_dir())
     if folder.is_file() or any(name not in own and Path(name).name != ".DS_Store" for name in files):

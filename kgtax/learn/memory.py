@@ -44,10 +44,10 @@ class Memory:
     named: sparse.csr_array
     """1 where the document has one of the concept's labels."""
 
-    def rows(self, rows: np.ndarray) -> "Memory":
+    def rows(self, rows: np.ndarray) -> Memory:
         return Memory(self.vectors[rows], self.terms[rows], self.gold[rows], self.expected[rows], self.named[rows])
 
-    def with_columns(self, mapping: sparse.csr_array) -> "Memory":
+    def with_columns(self, mapping: sparse.csr_array) -> Memory:
         """`mapping` is old concepts by new ones."""
         gold, expected, named = ((part @ mapping).minimum(1) for part in (self.gold, self.expected, self.named))
         return Memory(self.vectors, self.terms, gold, expected, named)

@@ -26,7 +26,7 @@ class Observations:
     def __len__(self) -> int:
         return len(self.vectors)
 
-    def __getitem__(self, rows: Any) -> "Observations":
+    def __getitem__(self, rows: Any) -> Observations:
         return Observations(self.vectors[rows], tuple(part[rows] for part in self.wording))
 
     def chunks(self) -> Iterator[tuple[slice, Vectors, Wording]]:

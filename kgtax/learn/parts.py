@@ -42,7 +42,7 @@ class Parts:
             (folder / TREES).write_bytes(self.ranker.trees.model_to_string().encode() if self.ranker.trees else b"")
 
     @classmethod
-    def read(cls, folder: Folder) -> "Parts":
+    def read(cls, folder: Folder) -> Parts:
         arrays = folder.arrays()
         space = Space(*(arrays[f"space.{each.name}"] for each in fields(Space)))
         adaptation = Adaptation(*(arrays[f"adaptation.{each.name}"].astype(np.float32) for each in fields(Adaptation)))

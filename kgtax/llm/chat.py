@@ -52,7 +52,7 @@ class Prompt:
     most_tokens: int
 
     @classmethod
-    def from_template(cls, templates: Templates, name: str, form: Form, most_tokens: int, **values: object) -> "Prompt":
+    def from_template(cls, templates: Templates, name: str, form: Form, most_tokens: int, **values: object) -> Prompt:
         """A line such as "### user" starts a message. The values are made single lines, so none can pose as one."""
         opening, *parts = _ROLE_LINE.split(templates.render(name, **_flattened(values)))
         turns = [("user", opening), *zip(parts[::2], parts[1::2], strict=True)]

@@ -55,7 +55,7 @@ class RemoteModel:
             names = [str(model.id) for model in self._client.models.list().data or ()]
         except openai.APIConnectionError as error:
             raise self._unreachable(error) from None
-        except (openai.OpenAIError, AttributeError, ValueError):
+        except openai.OpenAIError, AttributeError, ValueError:
             names = []
         if len(names) != 1:
             offered = f"; it offers {self._redacted(', '.join(names[:8]))}" if names else ""
@@ -169,7 +169,7 @@ def _content(response: Any) -> tuple[str, bool]:
     try:
         choice = response.choices[0]
         content = choice.message.content or ""
-    except (AttributeError, TypeError, LookupError):
+    except AttributeError, TypeError, LookupError:
         said = f": {json.dumps(error)}" if (error := getattr(response, "error", None)) else ""
         raise ValueError(f"the server's reply is not a chat completion{said}") from None
     if isinstance(content, list):

@@ -48,7 +48,7 @@ def acceptable(request: Request, offered: Collection[str]) -> list[str]:
     """Those that the client takes, best first. Among equals the order stays."""
     try:
         qualities = {name: mimeparse.quality(name, request.headers.get("accept") or "*/*") for name in offered}
-    except (ValueError, IndexError):
+    except ValueError, IndexError:
         raise InputError("the Accept header is malformed") from None
     if not any(qualities.values()):
         raise HTTPException(406, f"this can be given as {', '.join(offered)}")

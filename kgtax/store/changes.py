@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import batched
 from typing import Any
 
 import pyoxigraph
@@ -50,8 +50,8 @@ class Changes:
             if not in_bulk:
                 self._merge(project, list(_statements_in(path, name)), replacing=True)
                 return annotations
-            machine, waiting = graphs.machine_graph(project), iter(documents)
-            while some := list(islice(waiting, 1000)):
+            machine = graphs.machine_graph(project)
+            for some in batched(documents, 1000, strict=False):
                 self._change([quad for document in some for quad in self._records.annotations(machine, document)], [])
             others = (quad for quad in _statements_in(path, name) if not value_of(quad.subject).startswith(DECISION))
             self._store.bulk_extend(self._placed(project, others))

@@ -33,7 +33,7 @@ def uses_keyword(query: str, keyword: str) -> bool:
             pyoxigraph.Store().query(changed, prefixes=PREFIXES, custom_functions=_functions(lambda *_: []))
     except SyntaxError:
         return True
-    except (OSError, RuntimeError, ValueError):
+    except OSError, RuntimeError, ValueError:
         return False
     return False
 

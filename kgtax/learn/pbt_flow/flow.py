@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 from kgtax.choices import Augmenter, choose
 from kgtax.errors import InputError
@@ -18,7 +17,6 @@ log = logging.getLogger(__name__)
 
 Stage = Callable[[Sequence[str]], list[str]]
 """One new text for each that it is given."""
-Labels = TypeVar("Labels")
 
 _WORDNET_FOLDERS = ("/usr/share/wordnet", "/usr/local/share/wordnet", "/opt/homebrew/share/wordnet")
 _FOR_ENGLISH_ONLY = (Augmenter.TRANSLATION, Augmenter.WORDNET)
@@ -65,7 +63,7 @@ class PbtFlow:
         return {name: stage for name, stage in stages.items() if name in named or not (named or name in obstacles)}
 
 
-def flow(stages: Sequence[Stage], rows: Sequence[tuple[str, Labels]]) -> list[tuple[str, Labels]]:
+def flow[Labels](stages: Sequence[Stage], rows: Sequence[tuple[str, Labels]]) -> list[tuple[str, Labels]]:
     """n rows become n · 2^m. The originals come first."""
     grown = list(rows)
     for stage in stages:
@@ -73,7 +71,7 @@ def flow(stages: Sequence[Stage], rows: Sequence[tuple[str, Labels]]) -> list[tu
     return grown
 
 
-def augmented(stages: Sequence[Stage], rows: Sequence[tuple[str, Labels]]) -> list[tuple[str, Labels]]:
+def augmented[Labels](stages: Sequence[Stage], rows: Sequence[tuple[str, Labels]]) -> list[tuple[str, Labels]]:
     """The flow's rows without duplicates and empty texts."""
     grown, kept = flow(stages, rows), dict[str, Labels]()
     for text, labels in grown:

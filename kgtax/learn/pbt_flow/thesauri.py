@@ -57,6 +57,6 @@ def wordnet_synonyms(folder: StrPath, words: set[str]) -> dict[str, list[str]]:
             word: sorted({lemma for offset in offsets for lemma in synsets[part, offset] if lemma.lower() != word})
             for word, (_, part, offsets) in best.items()
         }
-    except (ValueError, LookupError):
+    except ValueError, LookupError:
         raise InputError("these are not WordNet's database files, or they are damaged", folder) from None
     return {word: found for word, found in synonyms.items() if found}

@@ -48,7 +48,7 @@ class Annotating(BaseModel, extra="forbid"):
     explain: bool = False
 
     @model_validator(mode="after")
-    def _has_texts(self) -> "Annotating":
+    def _has_texts(self) -> Annotating:
         if (self.documents is None) == (self.text is None):
             raise ValueError("give either documents or text")
         return self

@@ -54,7 +54,7 @@ def _shifty(data: Sequence[Quad], shapes: Sequence[Quad]) -> str | None:
             sort_results=False,
             on_unsupported="error",
         )
-    except (ValueError, RuntimeError):
+    except ValueError, RuntimeError:
         return None
     return None if result.diagnostics else result.report_turtle
 
