@@ -42,3 +42,6 @@ QUERY_SECONDS = Limit("KGTAX_MAX_QUERY_SECONDS", 30, "seconds")
 QUERY_ROWS = Limit("KGTAX_MAX_QUERY_ROWS", 1_000_000, "rows")
 QUERY_BYTES = Limit("KGTAX_MAX_QUERY_BYTES", 2**30, "bytes")
 STORE_MEMORY = Limit("KGTAX_MAX_STORE_MEMORY", 8 * 2**30, "bytes")
+
+# People write a huge time-out to mean "for ever", and the system's timers overflow at 25 days.
+LONGEST_WAIT_SECONDS = 86_400

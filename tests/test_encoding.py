@@ -1,6 +1,7 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 
+import huggingface_hub.constants
 import numpy as np
 import pytest
 from hypothesis import given
@@ -130,3 +131,10 @@ def test_a_model_that_cannot_be_had(cli, tmp_path):
     assert "unknown model" in cli(*arguments, "not a name").err
     offline = finish(start(*arguments, SMALL_ENCODER, env={"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)}))
     assert offline.status == 3 and "could not be downloaded" in offline.err
+
+
+def test_a_model_downloads_with_time_outs_that_mean_for_ever(tmp_path, monkeypatch):
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
+    for name in ("HF_HUB_ETAG_TIMEOUT", "HF_HUB_DOWNLOAD_TIMEOUT"):
+        monkeypatch.setattr(huggingface_hub.constants, name, 10**12)
+    assert locate_model(SMALL_ENCODER).folder.is_relative_to(tmp_path)

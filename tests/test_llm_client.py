@@ -92,6 +92,7 @@ def test_concurrency_is_bounded_and_slow_answers_time_out(run, llm):
     llm.reply = lambda body: time.sleep(1) or sensible(body)
     outcome, _ = run("--llm-timeout", 0.05, "--under", "Buses")
     assert outcome.status == 4 and "timed out" in outcome.err
+    assert run("--llm-timeout", 1e12, "--under", "Buses")[0].status == 0
 
 
 def test_the_key_reaches_only_the_server(run, llm, monkeypatch, tmp_path):

@@ -9,6 +9,7 @@ from kgtax.cache import digest
 from kgtax.errors import InputError, UnreachableError, first_line
 from kgtax.formats.reading import is_clutter
 from kgtax.languages import primary
+from kgtax.limits import LONGEST_WAIT_SECONDS
 
 log = logging.getLogger(__name__)
 
@@ -57,8 +58,10 @@ def locate_model(name: str, revision: str | None = None) -> ModelFiles:
 
 
 def _snapshot(repository: str, revision: str | None, offline: bool) -> Path | None:
-    from huggingface_hub import errors, snapshot_download
+    from huggingface_hub import constants, errors, snapshot_download
 
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, LONGEST_WAIT_SECONDS)
+    constants.HF_HUB_DOWNLOAD_TIMEOUT = min(constants.HF_HUB_DOWNLOAD_TIMEOUT, LONGEST_WAIT_SECONDS)
     if not offline:
         log.info("Looking for %s on the Hugging Face hub.", repository)
     for weights in _WEIGHTS:

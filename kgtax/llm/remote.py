@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 import openai
 
 from kgtax.errors import InputError, UnreachableError, first_line
+from kgtax.limits import LONGEST_WAIT_SECONDS
 from kgtax.llm.chat import Failure, Json, Prompt, Understood
 from kgtax.llm.parsing import without_thinking
 
@@ -37,7 +38,7 @@ class RemoteModel:
         self._client = openai.OpenAI(
             base_url=url,
             api_key=self._key or "none",
-            timeout=timeout,
+            timeout=min(timeout, LONGEST_WAIT_SECONDS),
             max_retries=_RETRIES,
             # A redirect would lead to an address that the user did not give.
             http_client=openai.DefaultHttpxClient(follow_redirects=False, trust_env=not is_here),

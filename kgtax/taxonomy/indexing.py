@@ -31,7 +31,7 @@ def index_graph(
     current, proposed = (sorted(keys - skos.retired - skos.proposed), sorted((keys - skos.retired) & skos.proposed))
     hierarchy = build_hierarchy(skos, current)
     deepened = build_hierarchy(skos, current + proposed) if proposed else hierarchy
-    limits.DEPTH.check(deepened.heights.max(initial=0) + 1, "the depth of its hierarchy", name)
+    limits.DEPTH.check(int(deepened.heights.max(initial=0)) + 1, "the depth of its hierarchy", name)
     labels = [skos.names[key] for key in current if key in skos.names]
     tags = Counter(tag for texts in labels for tag in {tag for tag, _ in texts} if tag)
     lang = choose_language(labels, lang, wished_lang, name)
