@@ -75,7 +75,7 @@ class Memory:
 
     @cached_property
     def _centred(self) -> tuple[Vectors, np.ndarray]:
-        centre: Vectors = self.vectors.sum(axis=0) / (len(self.vectors) + 5)
+        centre = (self.vectors.sum(axis=0) / (len(self.vectors) + 5)).astype(np.float32)
         # Double precision, so that rounding does not depend on the batch.
         return centre, unit_rows(self.vectors - centre).astype(float)
 
