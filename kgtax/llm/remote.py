@@ -94,12 +94,12 @@ class RemoteModel:
         for attempt in range(_TRIES_AT_AN_ANSWER):
             try:
                 text, cut = _content(self._send(prompt, most_tokens))
+            except ValueError as error:  # First, because the client's error for broken JSON is of both kinds.
+                cause = self._redacted(first_line(error))
+                continue
             except openai.OpenAIError as error:
                 cause = self._explained(error)
                 break
-            except ValueError as error:
-                cause = self._redacted(first_line(error))
-                continue
             if cut:
                 most_tokens = min(most_tokens * _MORE_TOKENS, _MOST_TOKENS)
             if understood(number, text) and (not cut or attempt):
