@@ -2,7 +2,10 @@ import pytest
 from support import CITY, DOCUMENTS, PREFIXES, SMALL_ENCODER, TAXONOMY
 
 import kgtax
+from kgtax.classify.batch import Batch, lead_of
 from kgtax.classify.lexical import Lexicon
+from kgtax.classify.vectors import document_parts, document_vectors
+from kgtax.classify.weights import Weights
 from kgtax.classify.words import WORD
 
 
@@ -88,3 +91,13 @@ def test_a_label_inside_a_compound_is_partly_covered(write):
 def test_a_taxonomy_of_one_concept(write):
     assert best(write("v.txt", "Football"), "A football match").score > 0.8
     assert best(write("v.txt", "Football"), "Bake the bread for an hour").score < 0.3
+
+
+def test_only_a_text_of_several_passages_has_its_lead_embedded(encoder):
+    short, long = "Bus fares rise. Riders are angry.", "Parks reopen today. " + "The grass has been cut. " * 200
+    batch = Batch([short, long], encoder)
+    assert document_parts(batch, Weights())[len(batch.passages) :] == [lead_of(long)]
+    vectors = document_vectors(batch, Weights())
+    assert vectors[0] == pytest.approx(encoder.encode([short], "document")[0], abs=1e-5)
+    assert vectors[1] == pytest.approx(document_vectors(Batch([long], encoder), Weights())[0], abs=1e-5)
+    assert vectors[1] @ document_vectors(batch, Weights(lead=0))[1] < 0.99

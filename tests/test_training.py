@@ -103,7 +103,7 @@ def test_folders_of_format_1_give_their_results(cli, name):
 @pytest.mark.parametrize(
     ("name", "change", "cause"),
     [
-        ("manifest.json", lambda old: old.replace(b'"format": 2', b'"format": 99'), "upgrade kgtax"),
+        ("manifest.json", lambda old: old.replace(b'"format": 3', b'"format": 99'), "upgrade kgtax"),
         ("manifest.json", lambda old: old[:100], "damaged"),
         ("manifest.json", lambda old: b"[]", "damaged"),
         ("manifest.json", lambda old: old.replace(b'"kind"', b'"sort"'), "kind"),

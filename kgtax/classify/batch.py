@@ -44,6 +44,10 @@ class Batch:
         return np.searchsorted([passage.document for passage in self.passages], np.arange(len(self)))
 
     @cached_property
+    def passage_counts(self) -> np.ndarray:
+        return np.diff(self.first_passages, append=len(self.passages))
+
+    @cached_property
     def leads(self) -> list[str]:
         return [lead_of(text.strip()) for text in self.texts]
 
@@ -60,7 +64,7 @@ class Batch:
 
     def count_long(self) -> int:
         """How many texts are longer than the encoder's length."""
-        return int((np.diff(self.first_passages, append=len(self.passages)) > 1).sum())
+        return int((self.passage_counts > 1).sum())
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         if missing := [text for text in dict.fromkeys(texts) if text not in self._known]:

@@ -10,6 +10,7 @@ from kgtax.classify.batch import Batch
 from kgtax.classify.results import Run
 from kgtax.classify.scores import Scorer
 from kgtax.classify.selection import Selection
+from kgtax.classify.vectors import document_parts
 from kgtax.classify.weights import Weights
 from kgtax.encode.device import choose_device
 from kgtax.encode.encoder import Encoder
@@ -89,7 +90,7 @@ class Classifier:
         """What its scorer will ask the batch for, so that it can be embedded beforehand."""
         if self.method != Method.DEFAULT:
             return batch.openings
-        return [*(passage.text for passage in batch.passages), *(batch.leads if self.explains else ())]
+        return document_parts(batch, self.weights) if self.explains else [passage.text for passage in batch.passages]
 
     @property
     def explains(self) -> bool:

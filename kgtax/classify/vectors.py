@@ -1,6 +1,7 @@
 """One vector for each concept, from all its wordings; and one for each document, from all its passages."""
 
 from collections.abc import Iterator
+from itertools import compress
 
 import numpy as np
 from scipy import sparse
@@ -65,10 +66,20 @@ def _wordings(
         yield weights.proposals, telling_proposals(taxonomy, number)
 
 
+def _lead_weights(batch: Batch, weights: Weights) -> Vectors:
+    return np.where(batch.passage_counts > 1, weights.lead, weights.short_lead).astype(np.float32)
+
+
+def document_parts(batch: Batch, weights: Weights) -> list[str]:
+    """Every passage, and then the leads that count."""
+    return [*(passage.text for passage in batch.passages), *compress(batch.leads, _lead_weights(batch, weights))]
+
+
 def document_vectors(batch: Batch, weights: Weights) -> Vectors:
-    texts = [passage.text for passage in batch.passages]
-    embedded = batch.embed(texts + (batch.leads if weights.lead else []))
-    passages, leads = embedded[: len(texts)], embedded[len(texts) :] if weights.lead else 0
+    texts, shares = [passage.text for passage in batch.passages], _lead_weights(batch, weights)
+    passages, embedded_leads = np.split(batch.embed(document_parts(batch, weights)), [len(texts)])
+    leads = np.zeros((len(batch), passages.shape[1]), np.float32)
+    leads[shares != 0] = embedded_leads
     lengths = np.array([len(text) for text in texts], np.float32)[:, None]
-    whole = unit_rows(_sums(passages * lengths, np.diff(batch.first_passages, append=len(texts)).tolist()))
-    return unit_rows(whole + weights.first_passage * passages[batch.first_passages] + weights.lead * leads)
+    whole = unit_rows(_sums(passages * lengths, batch.passage_counts.tolist()))
+    return unit_rows(whole + weights.first_passage * passages[batch.first_passages] + shares[:, None] * leads)

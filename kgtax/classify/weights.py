@@ -19,6 +19,8 @@ class Weights:
     # Parts of a document's vector, beside the whole text at 1.
     first_passage: float = 0.5
     lead: float = 0.4
+    # In a text of one passage, embedding the lead again costs time and gains nothing.
+    short_lead: float = 0.0
 
     # Terms added to the similarity, in standard deviations of the cosine between unrelated things.
     mentions: float = 0.6

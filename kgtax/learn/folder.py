@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -19,7 +19,7 @@ from kgtax.errors import InputError, first_line
 from kgtax.formats.reading import StrPath, is_clutter
 from kgtax.formats.writing import check_writable, output_folder
 
-FORMAT = 2
+FORMAT = 3
 MANIFEST, TAXONOMY, ARRAYS, TREES, ENCODER = (
     "manifest.json",
     "taxonomy.trig",
@@ -80,6 +80,9 @@ def open_folder(path: StrPath) -> Folder:
         raise damaged(path, f"{MANIFEST}: {'.'.join(map(str, first['loc']))}: {first['msg']}") from None
     except (ValueError, OSError) as error:
         raise damaged(path, f"{MANIFEST}: {first_line(error)}") from None
+    if manifest.format < 3:
+        weights = replace(manifest.weights, short_lead=manifest.weights.lead)
+        manifest = manifest.model_copy(update={"weights": weights})
     present = _hashes(folder)
     for name in {TAXONOMY, ARRAYS, *manifest.files, *([TREES] if manifest.kind == "ranker" else [])}:
         if name not in present or present[name] != manifest.files.get(name):
