@@ -38,15 +38,16 @@ def private_cache(tmp_path_factory):
         os.environ.pop(name, None)
 
 
-@pytest.fixture(scope="session")
-def encoder(private_cache):
+@pytest.fixture
+def encoder():
+    """The one that kgtax holds now; it keeps only the last few that it loaded."""
     from kgtax.encode.loading import load_encoder
 
     return load_encoder(SMALL_ENCODER, "cpu")
 
 
 @pytest.fixture(scope="session")
-def server(encoder, tmp_path_factory):
+def server(private_cache, tmp_path_factory):
     """One for all the tests that need no options of their own. Each uses document ids that no other does."""
     limits = {"KGTAX_MAX_QUERY_SECONDS": "3", "KGTAX_MAX_QUERY_ROWS": "20000", "KGTAX_MAX_REQUEST_BYTES": "1000000"}
     with Server(f"city={TAXONOMY}", "--store", tmp_path_factory.mktemp("store"), env=limits) as running:

@@ -1,3 +1,4 @@
+import contextlib
 import csv
 import json
 import os
@@ -232,5 +233,9 @@ def test_a_long_run_shows_progress_and_an_interruption_keeps_the_old_file(encode
     while b"/20000" not in shown and time.monotonic() < deadline:
         shown += os.read(screen, 4096)
     process.send_signal(interruption)
+    # A terminal that nobody reads fills up, and stops whatever writes to it.
+    with contextlib.suppress(OSError):
+        while os.read(screen, 4096) and time.monotonic() < deadline + 60:
+            pass
     assert process.wait(60) == 128 + interruption and b"/20000" in shown
     assert [path.read_text() for path in output.parent.iterdir() if path.suffix != ".resume"] == ["old"]

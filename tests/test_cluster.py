@@ -24,7 +24,7 @@ def free_port():
 
 
 @pytest.fixture(scope="module")
-def cluster(encoder, tmp_path_factory):
+def cluster(private_cache, tmp_path_factory):
     # Without this file, Ray's head asks the clouds' metadata services where it runs, even with reporting off.
     home = tmp_path_factory.mktemp("home")
     (home / "ray_bootstrap_config.yaml").write_text("{}")
