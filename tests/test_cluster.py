@@ -13,7 +13,9 @@ from pathlib import Path
 import psutil
 import pytest
 from manual import commands
-from support import CITY, DOCUMENTS, ROOT, SMALL, TAXONOMY, finish, start
+from support import CITY, DOCUMENTS, ROOT, SMALL, SMALL_ENCODER, TAXONOMY, finish, start
+
+from kgtax.encode.hub import locate_model
 
 BIN = Path(sys.executable).parent
 
@@ -34,7 +36,7 @@ def cluster(private_cache, tmp_path_factory):
         patch.setenv("RAY_AUTH_MODE", "token")
         patch.setenv("RAY_AUTH_TOKEN", secrets.token_hex(32))
         patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
-        env = os.environ | {"HOME": str(home), "HF_HUB_CACHE": str(encoder.files.folder.parents[2])}
+        env = os.environ | {"HOME": str(home), "HF_HUB_CACHE": str(locate_model(SMALL_ENCODER).folder.parents[2])}
         options = f"--head --block --port {(port := free_port())} --num-cpus 2 --num-gpus 0 --include-dashboard false"
         command = [BIN / "ray", "start", *options.split(), "--object-store-memory", "200000000"]
         head = psutil.Popen(command, env=env | {"PYTHONUNBUFFERED": "1"}, stdout=subprocess.PIPE, text=True)
