@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 from kgtax.errors import InputError, LimitError
 
+# People write a huge time-out to mean "for ever", and the system's timers overflow at 25 days.
+LONGEST_WAIT_SECONDS = 86_400
+
 
 @dataclass(frozen=True)
 class Limit:
@@ -17,7 +20,7 @@ class Limit:
         setting = os.environ.get(self.variable, str(self.default))
         if not setting.isdecimal():
             raise InputError(f"{self.variable} must be a whole number, not {setting!r}")
-        return int(setting)
+        return min(int(setting), LONGEST_WAIT_SECONDS) if self.unit == "seconds" else int(setting)
 
     def check(self, amount: float, what: str, source: object, line: int | None = None) -> None:
         if amount > self.value:
@@ -42,6 +45,3 @@ QUERY_SECONDS = Limit("KGTAX_MAX_QUERY_SECONDS", 30, "seconds")
 QUERY_ROWS = Limit("KGTAX_MAX_QUERY_ROWS", 1_000_000, "rows")
 QUERY_BYTES = Limit("KGTAX_MAX_QUERY_BYTES", 2**30, "bytes")
 STORE_MEMORY = Limit("KGTAX_MAX_STORE_MEMORY", 8 * 2**30, "bytes")
-
-# People write a huge time-out to mean "for ever", and the system's timers overflow at 25 days.
-LONGEST_WAIT_SECONDS = 86_400

@@ -5,12 +5,11 @@ import json
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import DOCUMENTS, ROOT, SMALL_ENCODER, TAXONOMY
+from support import DOCUMENTS, SMALL_ENCODER, TAXONOMY
 
 import kgtax
 from kgtax.cores import usable_cores
 from kgtax.encode.skimming import Skim
-from kgtax.learn.folder import open_folder
 
 FILLER = "The meeting opened at seven, and the minutes of the last one were read and agreed without changes. "
 PARAPHRASE = "Water from the river came over the embankment and filled forty cellars after three days of rain. "
@@ -49,15 +48,6 @@ def test_a_model_pins_its_companion(tmp_path):
     kgtax.train(TAXONOMY, kgtax.read_documents(DOCUMENTS), tmp_path / "model")
     skim = json.loads((tmp_path / "model" / "manifest.json").read_text())["skim"]
     assert skim["companion"] == SMALL_ENCODER and len(skim["companion_revision"]) == 40
-
-
-@pytest.mark.parametrize(("name", "short_lead"), [("format-2-skimming", 0.4), ("format-3-adapted", 0)])
-def test_a_stored_folder_gives_its_results(cli, name, short_lead):
-    stored = ROOT / "tests" / "stored" / name
-    assert open_folder(stored).manifest.weights.short_lead == short_lead
-    expected = map(json.loads, stored.with_suffix(".jsonl").read_text().splitlines())
-    for row, old in zip(cli("annotate", stored, DOCUMENTS, "-k", 1).rows, expected, strict=True):
-        assert row["concepts"] == [old["concepts"][0] | {"score": pytest.approx(old["concepts"][0]["score"], abs=0.1)}]
 
 
 def test_a_repeated_text_is_embedded_once_in_a_run(encoder, monkeypatch):

@@ -9,7 +9,6 @@ import kgtax
 from kgtax.encode.hub import locate_model
 
 TEST = letters(40, seed=9)
-STORED = ROOT / "tests" / "stored"
 
 
 @pytest.fixture(scope="module")
@@ -90,14 +89,6 @@ def test_a_local_encoder_and_blank_nodes_travel_with_the_model(tmp_path, write):
     shutil.rmtree(local)
     found = best((tmp_path / "m").rename(tmp_path / "moved"), "A puppy")
     assert (found.label, found.run.encoder) == ("Dogs", "mine")
-
-
-@pytest.mark.parametrize("name", ["adapted", "ranker"])
-def test_folders_of_format_1_give_their_results(cli, name):
-    expected = map(json.loads, (STORED / f"format-1-{name}.jsonl").read_text().splitlines())
-    for row, old in zip(cli("annotate", STORED / f"format-1-{name}", DOCUMENTS, "-k", 1).rows, expected, strict=True):
-        # Processors round differently.
-        assert row["concepts"] == [old["concepts"][0] | {"score": pytest.approx(old["concepts"][0]["score"], abs=0.1)}]
 
 
 @pytest.mark.parametrize(

@@ -36,6 +36,7 @@ class Llm:
     def named(self) -> str | None:
         return self.model or os.environ.get("KGTAX_LLM") or (os.environ.get("OPENAI_MODEL") if self.server else None)
 
+    # In quotes, so that a notebook can show the signature before the models' code is imported.
     def open(self, device: str = "auto") -> "LanguageModel":  # noqa: UP037
         if self.server:
             from kgtax.llm.remote import RemoteModel

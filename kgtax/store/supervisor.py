@@ -100,7 +100,7 @@ class Supervisor:
 
     def call(self, job: str, **arguments: Any) -> Any:
         """A job that was under way when the process ended is done again, so none may mind being done twice."""
-        seconds: float | None = min(limits.QUERY_SECONDS.value, limits.LONGEST_WAIT_SECONDS) if job == "query" else None
+        seconds: float | None = limits.QUERY_SECONDS.value if job == "query" else None
         crashes = 0
         while crashes < _MOST_CRASHES:
             process, start = self._running(), time.monotonic()

@@ -44,7 +44,7 @@ def _validated(path: Path, format: str, advice: bool) -> bytes:
             env=os.environ | {limits.FILE_BYTES.variable: str(size)},
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            timeout=min(_TIMES_A_QUERY * limits.QUERY_SECONDS.value, limits.LONGEST_WAIT_SECONDS),
+            timeout=_TIMES_A_QUERY * limits.QUERY_SECONDS.value,
         )
     except subprocess.TimeoutExpired:
         raise InputError("takes too long to validate here; run `kgtax validate` on it", path.name) from None
